@@ -1,0 +1,19 @@
+"""Names for the arrays that travel between layers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Picture = NDArray[Any]  # uint8, (height, width, 3) in RGB order unless said otherwise
+Point = tuple[float, float]  # x, y; the centre of the first pixel is (0, 0)
+
+
+def sigmoid(values: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(values / 2))
+
+
+def softmax(values: Array) -> Array:
+    powers = np.exp(values - values.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))

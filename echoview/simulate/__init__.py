@@ -1,0 +1,1 @@
+"""Beating hearts and eye sweeps with known truth."""

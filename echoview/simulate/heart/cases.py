@@ -1,0 +1,66 @@
+"""Labelled cases, drawn in the proportions that training wants."""
+
+from dataclasses import dataclass
+
+from echoview.arrays import Picture
+from echoview.simulate.dice import Dice
+from echoview.simulate.heart import displays
+from echoview.simulate.heart.clip import FAULTS, EchoScan
+
+VIEW_SHARES = {
+    "PLAX": 10,
+    "PA_LAX": 5,
+    "PSAX_AV": 7,
+    "PSAX_MV": 7,
+    "PSAX_PM": 8,
+    "PSAX_APEX": 5,
+    "A4C": 13,
+    "A5C": 6,
+    "SC4C": 6,
+    "A2C": 8,
+    "A3C": 6,
+    "IVC": 5,
+    "OTHER": 14.0,
+}
+_CARDIAC_OTHERS = {
+    "right_inflow": 2,
+    "arch": 2,
+    "subcostal_short_axis": 1.5,
+    "subcostal_base": 1,
+    "spectral": 1.2,
+    "m_mode": 1.2,
+}
+_NOT_CARDIAC = {"abdomen": 3.5, "lung": 1.5, "vessel": 1.2, "air": 0.4, "menu": 1}
+
+
+@dataclass(frozen=True)
+class EchoCase:
+    frames: list[Picture]
+    view: str
+    exam: str  # echo or other
+    faults: list[str | None]  # what spoils each frame
+
+
+def echo_case(seed: int, index: int, frame_count: int, fps: float) -> EchoCase:
+    dice = Dice(seed, index)
+    view = dice.weighted(VIEW_SHARES)
+    scene = dice.weighted(_CARDIAC_OTHERS | _NOT_CARDIAC) if view == "OTHER" else view
+    exam = "other" if scene in _NOT_CARDIAC else "echo"
+    faults: list[str | None] = [None] * frame_count
+    if (frozen := _frozen_screen(scene, dice)) is not None:
+        return EchoCase([frozen] * frame_count, view, exam, faults)
+    if dice.chance(0.4 if frame_count > 1 else 0.02):
+        length = max(1, round(frame_count * dice(0.3, 0.45)))
+        start = dice.integer(0, frame_count - length + 1)
+        faults[start : start + length] = [dice.pick(FAULTS)] * length
+    scan = EchoScan(scene, dice)
+    frames = [scan.frame(step / fps, fault) for step, fault in enumerate(faults)]
+    return EchoCase(frames, view, exam, faults)
+
+
+def _frozen_screen(scene: str, dice: Dice) -> Picture | None:
+    if scene in ("spectral", "m_mode"):
+        return displays.strip_screen(dice, spectral=scene == "spectral")
+    if scene in ("vessel", "air"):
+        return displays.linear_probe(dice, in_air=scene == "air")
+    return displays.menu(dice) if scene == "menu" else None

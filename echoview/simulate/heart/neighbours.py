@@ -1,0 +1,90 @@
+"""Cuts that are none of the ventricle's standard ones: veins, the arch, and other organs."""
+
+import numpy as np
+
+from echoview.simulate.dice import Dice
+from echoview.simulate.heart.physiology import Beat, Heart
+from echoview.simulate.heart.section import Section, arc, ellipse, rotation, scaled, tube
+
+
+def vena_cava(heart: Heart, beat: Beat, dice: Dice) -> Section:
+    """The origin is where the vein enters the right atrium."""
+    cut = Section(liver=True)
+    width, sag = dice(8, 26) * (1 - 0.12 * beat.squeeze), dice(-8, 10)
+    path = [(-125, -4 - sag), (-85, 0), (-50, sag / 2), (-20, 2), (10, -3)]
+    cut.vessel(tube(path, [width * share for share in (0.7, 0.8, 0.9, 1, 1.2)]), 1.5, (0.4, 0.2))
+    size = heart.right_atrium * (1 + 0.2 * beat.squeeze)
+    atrium = ellipse((22 * size, dice(-14, -2)), (23 * size, 23 * size)) + dice.noise(8, 2) * 2.5
+    cut.chamber(atrium, 2.5, (0.2, -0.3))
+    hepatic = np.array([(-12, -3), (-28, -20), (-52, -40)]) + dice.noise(3, 2) * 4
+    if dice.chance(0.7):
+        cut.vessel(tube(hepatic, [dice(7, 12), 7, 3]), 0.5, (0.3, 0.6))
+    if dice.chance(0.5):
+        cut.chamber(ellipse((38, -48), (20, 22 - 6 * beat.squeeze)), 4)
+    if dice.chance(0.6):
+        cut.vessel(ellipse((dice(-90, -55), dice(-35, -20)), (dice(4, 12), dice(3, 6))), 2)
+    cut.strand([(-4, -width / 2 - 4), (0, -35), (14, -62), (30, -80)], 3, dice(5, 14))
+    cut.strand([(-110, width + 14), (-50, width + 6), (0, width / 2 + 8)], 4, dice(2, 14))
+    return cut
+
+
+def right_inflow(heart: Heart, beat: Beat, dice: Dice) -> Section:
+    cut = Section()
+    body = [(-20, 6), (-34, -12), (-34, -36), (-10, -46), (18, -38), (26, -16), (18, -2), (0, 6)]
+    size = heart.right_size**0.5 * (1 - 0.6 * heart.shortening * beat.squeeze)
+    cut.chamber(scaled(body + dice.noise(8, 2) * 3, (0, 0), size), 5, (0, -beat.inflow))
+    atrium = ellipse((4, 25), (25, 27)) + dice.noise(8, 2) * 2.5
+    cut.chamber(scaled(atrium, (0, 0), heart.right_atrium), 2.5, (0, -0.5))
+    cut.vessel(tube([(-8, 40), (-26, 58), (-42, 70)], dice(8, 18)))
+    cut.valve([(-20, 7), (19, -2)], beat.inflow, share=0.45, level_db=dice(4, 12))
+    return cut
+
+
+def arch(heart: Heart, beat: Beat, dice: Dice) -> Section:
+    cut = Section()
+    radius, width = dice(24, 36), dice(18, 27) * heart.aorta
+    bend = arc((0, 0), (radius, radius), dice(140, 215), 360, 5)
+    path = np.vstack([bend, [(radius - 2, 28), (radius - 8, dice(45, 75))]])
+    cut.vessel(tube(path, width), 2.5, (0, beat.outflow))
+    cut.vessel(ellipse((0, 3), (dice(7, 11), dice(7, 11))))
+    for angle in (265, 295, 320):
+        start = arc((0, 0), (radius, radius), angle, angle, 1)[0]
+        cut.vessel(tube([start, start + (dice(12, 30), -36)], dice(5, 10)), 1.5)
+    if dice.chance(0.5):
+        cut.chamber(ellipse((-6, 42), (20, 15)), 2)
+    return cut
+
+
+def abdomen(heart: Heart, beat: Beat, dice: Dice) -> Section:
+    """An organ with vessels, cysts and bright borders, none of which beats."""
+    cut = Section(liver=dice.chance(0.7))
+    for _ in range(dice.integer(0, 5)):
+        centre = (dice(-50, 50), dice(-35, 45))
+        size = dice(3, 12) if dice.chance(0.75) else dice(15, 38)
+        outline = ellipse((0, 0), (size, size * dice(0.4, 1))) + dice.noise(8, 2) * size * 0.1
+        cut.vessel(outline @ rotation(dice(0, 180)) + centre, dice(0.5, 3), (0, dice.normal(0.4)))
+    if dice.chance(0.3):
+        path = np.array([(-110, 0), (0, dice.normal(8)), (110, 0)]) @ rotation(dice.normal(18))
+        cut.vessel(tube(path + (0, dice(-40, 30)), dice(6, 22)), 2, (beat.outflow, 0.3))
+    for _ in range(dice.integer(0, 4)):
+        radii, start = (dice(20, 80), dice(15, 60)), dice(0, 360)
+        border = arc((dice.normal(20), dice.normal(20)), radii, start, start + dice(60, 300))
+        cut.strand(border, dice(2, 7), dice(2, 16))
+    if dice.chance(0.3):  # a kidney: dark cortex around a bright sinus
+        axis = np.array([(-25, 0), (25, 0)]) @ rotation(dice.normal(25)) + (0, dice(-10, 30))
+        for width, level_db in ((48, 9), (43, -6), (16, 10)):
+            cut.strand(axis, width, level_db)
+    return cut
+
+
+def lung(heart: Heart, beat: Beat, dice: Dice) -> Section:
+    """The pleura at the origin, its repeats below, and sometimes B-lines."""
+    cut = Section()
+    spacing, level_db = dice(16, 28), dice(14, 22)
+    for repeat in range(dice.integer(1, 6)):
+        half, y = 22 + 9 * repeat, spacing * repeat
+        cut.strand([(-half, y + 2), (0, y), (half, y + 2)], 2.5, level_db - 4 * repeat)
+    for _ in range(dice.integer(0, 6) * dice.chance(0.5)):
+        x = dice(-14, 14) + beat.squeeze
+        cut.strand([(x, 0), (x * 7, 150)], dice(2, 8), dice(4, 12))
+    return cut
