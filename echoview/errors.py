@@ -1,0 +1,25 @@
+"""Faults that a person can act on. Each message names the thing, the cause and the remedy."""
+
+
+class EchoViewError(Exception):
+    """The base of every error that is shown as a plain message."""
+
+
+class MediaError(EchoViewError):
+    """A file cannot be read as a clip."""
+
+
+class ModelError(EchoViewError):
+    """A model bundle or an engine cannot be used."""
+
+
+class DataError(EchoViewError):
+    """Labels or options for training do not make sense."""
+
+
+class StoreError(EchoViewError):
+    """Reviews cannot be read or saved."""
+
+
+class ExportError(EchoViewError):
+    """An export cannot be written."""

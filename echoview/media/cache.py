@@ -1,0 +1,47 @@
+"""Recently shown frames, within a fixed amount of memory."""
+
+from collections import OrderedDict
+
+from echoview.arrays import Picture
+from echoview.media.clip import Clip, Cursor
+from echoview.media.faults import reading
+
+_OPEN_FILES = 4  # as many as play side by side
+
+
+class FrameCache:
+    """For one thread. The last few files stay open, so that video plays on without seeking."""
+
+    def __init__(self, budget_bytes: int = 256 * 2**20) -> None:
+        self._budget_bytes = budget_bytes
+        self._frames: OrderedDict[tuple[Clip, int], Picture] = OrderedDict()
+        self._cursors: OrderedDict[Clip, Cursor] = OrderedDict()
+        self.used_bytes = 0
+
+    def frame(self, clip: Clip, index: int) -> Picture:
+        key = (clip, index)
+        if key not in self._frames:
+            self._frames[key] = self._decode(clip, index)
+            self.used_bytes += self._frames[key].nbytes
+        self._frames.move_to_end(key)
+        while self.used_bytes > self._budget_bytes and len(self._frames) > 1:
+            self.used_bytes -= self._frames.popitem(last=False)[1].nbytes
+        return self._frames[key]
+
+    def close(self) -> None:
+        while self._cursors:
+            self._cursors.popitem()[1].close()
+
+    def _decode(self, clip: Clip, index: int) -> Picture:
+        with reading(clip.path):
+            clip.path.stat()  # an open file hides that its drive has gone
+            cursor = self._cursors.pop(clip, None) or clip.decoder.open()
+            try:
+                picture = cursor.read(index)
+            except BaseException:
+                cursor.close()
+                raise
+        self._cursors[clip] = cursor
+        if len(self._cursors) > _OPEN_FILES:
+            self._cursors.popitem(last=False)[1].close()
+        return picture

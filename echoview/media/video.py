@@ -1,0 +1,150 @@
+"""Video through OpenCV, whose frame counts and seeks cannot be trusted.
+
+One pass notes every frame's timestamp. After that, a timestamp says where a seek really landed.
+"""
+
+import io
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+
+from echoview.arrays import Picture
+from echoview.errors import MediaError
+from echoview.media import limits
+from echoview.media.clip import Clip
+
+_ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+_SEEK_BEYOND = 60  # frames; nearer ones are quicker to decode in order
+
+
+class _QuietStream(io.BufferedIOBase):
+    """An exception cannot pass through FFmpeg, so a failed read looks like the file's end."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def read(self, size: int | None = -1) -> bytes:
+        try:
+            return self._stream.read(size or 0)
+        except OSError:
+            return b""
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return self._stream.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1
+
+
+class _Capture:
+    def __init__(self, stream: BinaryIO, stamps_ms: tuple[float, ...] = ()) -> None:
+        self._stream, self._stamps_ms = stream, stamps_ms
+        self._quiet = _QuietStream(stream)
+        self._rewind()
+
+    def read(self, index: int) -> Picture:
+        if index < self._index or index > self._index + _SEEK_BEYOND:
+            self._seek_before(index)
+        while self._index < index and self.video.grab():
+            self._index += 1
+        found, picture = self.video.retrieve()
+        if not found or self._index != index:
+            raise MediaError(f"frame {index + 1} cannot be decoded; the file is damaged or gone")
+        turn = _ROTATIONS.get(round(self.video.get(cv2.CAP_PROP_ORIENTATION_META)) % 360)
+        picture = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+        return picture if turn is None else cv2.rotate(picture, turn)
+
+    def close(self) -> None:
+        self.video.release()
+        self._stream.close()
+
+    def _rewind(self) -> None:
+        self._stream.seek(0)
+        self.video = cv2.VideoCapture(self._quiet, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
+        self.video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)
+        self._index = -1
+
+    def _seek_before(self, index: int) -> None:
+        for margin in (2, 30):
+            if not self._stamps_ms or index <= margin:
+                break
+            self.video.set(cv2.CAP_PROP_POS_MSEC, self._stamps_ms[index - margin])
+            stamp = self.video.get(cv2.CAP_PROP_POS_MSEC) if self.video.grab() else -1
+            landed = bisect_left(self._stamps_ms, stamp)
+            if 0 < landed <= index and self._stamps_ms[landed] == stamp:
+                self._index = landed
+                return
+        self.video.release()
+        self._rewind()
+
+
+@dataclass(frozen=True)
+class Video:
+    stream: Callable[[], BinaryIO]
+    width: int
+    height: int
+    frame_count: int
+    stamps_ms: tuple[float, ...]  # empty unless they rise
+    cut_short: bool
+
+    def open(self) -> _Capture:
+        return _Capture(self.stream(), self.stamps_ms)
+
+
+def survey(stream: Callable[[], BinaryIO]) -> Video:
+    capture = _Capture(stream())
+    try:
+        video = capture.video
+        if not video.isOpened():
+            raise MediaError("the video is damaged, cut short or has no picture. Export it again")
+        size = video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        limits.check_picture(int(size[0]), int(size[1]))
+        declared, rate = video.get(cv2.CAP_PROP_FRAME_COUNT), video.get(cv2.CAP_PROP_FPS)
+        if rate <= 240:  # a higher one is a clock's rate, and the count is then a guess from it
+            limits.check_frames(int(declared))
+        height, width = capture.read(0).shape[:2]
+        stamps = [video.get(cv2.CAP_PROP_POS_MSEC)]
+        while video.grab():
+            stamps.append(video.get(cv2.CAP_PROP_POS_MSEC))
+            limits.check_frames(len(stamps))
+    finally:
+        capture.close()
+    rising = all(earlier < later for earlier, later in pairwise(stamps))
+    short = len(stamps) < declared and _ends_early(stream)
+    return Video(stream, width, height, len(stamps), tuple(stamps) if rising else (), short)
+
+
+def _ends_early(stream: Callable[[], BinaryIO]) -> bool:
+    """Whether an AVI or MP4 container claims more bytes than the file has."""
+    with stream() as file:
+        head, size = file.read(8), file.seek(0, io.SEEK_END)
+        if head.startswith(b"RIFF"):
+            return int.from_bytes(head[4:], "little") > size
+        position = 0
+        while head[4:].isalnum() and position < size:
+            file.seek(position)
+            box = file.read(16)
+            length = int.from_bytes(box[:4])
+            position += max(8, {0: size - position, 1: int.from_bytes(box[8:])}.get(length, length))
+        return position > size
+
+
+def open_video(path: Path) -> Clip:
+    video = survey(lambda: path.open("rb"))
+    times_s = tuple((stamp - video.stamps_ms[0]) / 1000 for stamp in video.stamps_ms)
+    warning = f"The file is cut short. Its first {video.frame_count} frames are shown."
+    return Clip(
+        path,
+        video.width,
+        video.height,
+        video.frame_count,
+        video,
+        times_s=times_s if len(times_s) > 1 else None,
+        warnings=(warning,) if video.cut_short else (),
+        details=(("Format", "Video"),),
+    )
