@@ -9,6 +9,8 @@ import cv2
 
 from echoview.arrays import Picture
 from echoview.media.writing import encode_picture, write_video
+from echoview.onsd.key_frames import format_key_frames
+from echoview.simulate.eye.sweep import eye_case
 from echoview.simulate.heart.cases import echo_case
 
 Row = dict[str, object]
@@ -36,6 +38,23 @@ def write_echo(folder: Path, index: int, *, seed: int, frame_count: int, fps: fl
     name = _write_frames(folder, index, case.frames, fps)
     faults = ";".join(fault or "" for fault in case.faults)
     return {"path": name, "view": case.view, "exam": case.exam, "faults": faults}
+
+
+def write_eye(folder: Path, index: int, *, seed: int, frame_count: int, fps: float) -> Row:
+    case = eye_case(seed, index, frame_count)
+    row: Row = {
+        "path": _write_frames(folder, index, case.frames, fps),
+        "exam": "onsd",
+        "subject": case.subject,
+        "sweep_type": case.kind,
+        "key_frames": format_key_frames(case.key_frames),
+        "onsd_mm": round(case.sheath_mm, 3),
+        "mm_per_px": round(case.mm_per_px, 5),
+    }
+    if frame_count == 1:
+        row |= {"mask": f"{index:06}.mask.png", "clarity": round(float(case.clarity[0]), 2)}
+        (folder / str(row["mask"])).write_bytes(cv2.imencode(".png", case.masks[0])[1].tobytes())
+    return row
 
 
 def _write_frames(folder: Path, index: int, frames: Sequence[Picture], fps: float) -> str:
