@@ -1,0 +1,116 @@
+"""Clip to Analysis: the one pipeline behind the window and the command line."""
+
+import math
+import os
+import threading
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from echoview import __version__
+from echoview.echo.classifier import Classifier, Segment, ViewResult
+from echoview.media.clip import Clip
+from echoview.media.field import ScanField, find_field
+from echoview.media.scale import scaled_regions
+from echoview.onsd.calipers import Calipers
+from echoview.onsd.sweep import OnsdResult, judge_sweep, propose, segment
+from echoview.paths import MODELS
+from echoview.runtime.bundle import read_bundle
+from echoview.runtime.engines import EngineName, Model, core_count, start_engine
+from echoview.runtime.feed import Progress, unwatched
+
+
+class Exam(StrEnum):
+    ECHO = "echo"
+    ONSD = "onsd"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Analysis:
+    exam: Exam
+    view: ViewResult | None = None
+    onsd: OnsdResult | None = None
+    models: tuple[str, ...] = ()  # the versions of the bundles that gave it
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Analysis":
+        """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+        view, onsd = stored["view"], stored["onsd"]
+        if view:
+            view = ViewResult(**view | {"segments": tuple(Segment(**item) for item in view["segments"])})
+        if onsd:
+            calipers = onsd["calipers"] and Calipers(**{end: tuple(at) for end, at in onsd["calipers"].items()})
+            onsd = OnsdResult(tuple(onsd["scores"]), onsd["best_frame"], tuple(onsd["candidates"]), onsd["usable"], calipers)
+        return cls(Exam(stored["exam"]), view, onsd, tuple(stored["models"]))
+
+
+class Analyzer:
+    """Loads each model when it is first needed. Several threads may share one."""
+
+    def __init__(
+        self,
+        *,
+        engine: str = "auto",
+        view_model: str | os.PathLike[str] | None = None,
+        onsd_model: str | os.PathLike[str] | None = None,
+        sheath_model: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        chosen = {"exam": None, "view": view_model, "onsd": onsd_model, "sheath": sheath_model}
+        self._bundles = {task: read_bundle(Path(folder or MODELS / task), task) for task, folder in chosen.items()}
+        self.engine = start_engine(EngineName(engine), threads or core_count())
+        self._models: dict[str, Model] = {}
+        self._loading = threading.Lock()
+
+    @property
+    def version(self) -> str:
+        """Equal versions give equal results, so it can key a cache."""
+        return ", ".join([__version__, *(bundle.version for bundle in self._bundles.values())])
+
+    def analyze(self, clip: Clip, *, exam: str = "auto", mm_per_px: float | None = None, progress: Progress = unwatched) -> Analysis:
+        """`mm_per_px` serves a clip without a scale of its own. `progress` may raise to cancel."""
+        if mm_per_px is not None and not 0 < mm_per_px < math.inf:
+            raise ValueError("mm_per_px must be a positive number")
+        if exam == Exam.OTHER or (exam == "auto" and not clip.ultrasound):
+            return Analysis(Exam.OTHER)
+        field = find_field(clip)
+        kind = self._recognise(clip, field) if exam == "auto" else Exam(exam)
+        if kind == Exam.ONSD:
+            onsd = judge_sweep(self._model("onsd"), self._model("sheath"), clip, field, _across(clip, mm_per_px), progress)
+            return Analysis(kind, onsd=onsd, models=self._versions("onsd", "sheath"))
+        if kind == Exam.OTHER:
+            return Analysis(kind, models=self._versions("exam"))
+        view = Classifier(self._model("view")).classify(clip, field, progress)
+        return Analysis(kind, view=view, models=self._versions("view"))
+
+    def propose_calipers(self, clip: Clip, index: int, *, mm_per_px: float | None = None) -> Calipers | None:
+        """None when the sheath's borders are unclear."""
+        model = self._model("sheath")
+        found = segment(model, clip.frame(index), find_field(clip), clip.pixel_aspect)
+        return propose(model, found, _across(clip, mm_per_px))
+
+    def _recognise(self, clip: Clip, field: ScanField) -> Exam:
+        """In doubt it is echo, since the view model can still answer "other" or "unsure"."""
+        if not field.found:
+            return Exam.OTHER
+        gate = Classifier(self._model("exam"))
+        shares = gate.head.fuse(gate.clip_logits(clip, field, unwatched))[0]
+        likeliest = Exam(gate.classes[shares.argmax()])
+        doubtful = shares.max() < gate.model.bundle.card.thresholds["accept"]
+        return Exam.ECHO if likeliest == Exam.OTHER and doubtful else likeliest
+
+    def _model(self, task: str) -> Model:
+        with self._loading:
+            if task not in self._models:
+                self._models[task] = self.engine.load(self._bundles[task])
+            return self._models[task]
+
+    def _versions(self, *tasks: str) -> tuple[str, ...]:
+        return tuple(self._bundles[task].version for task in tasks)
+
+
+def _across(clip: Clip, mm_per_px: float | None) -> float | None:
+    regions = scaled_regions(clip, mm_per_px)
+    return regions[0].mm_per_px[0] if regions else None

@@ -1,0 +1,1 @@
+"""Echo views: which frames are looked at, and how evidence becomes an answer."""

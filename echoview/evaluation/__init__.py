@@ -1,0 +1,1 @@
+"""Measures models, with counts and intervals."""

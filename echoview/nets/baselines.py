@@ -1,0 +1,90 @@
+"""What the STFM paper compares itself with. Each takes (batch, frames, 3, size, size)."""
+
+import torch
+from torch import Tensor, nn
+
+from echoview.nets.backbones import SHORT_RESNET, Pretrained, output_shape, split_backbone, torchvision_model
+from echoview.nets.network import Graph, Network, pooled
+
+
+class _Baseline(Network):
+    def __init__(self, size: int, length: int) -> None:
+        super().__init__()
+        self._shape = (length, 3, size, size)
+
+    def graphs(self) -> dict[str, Graph]:
+        return {"window": self.part(self.forward, self._shape)}
+
+
+def _with_classes(model: nn.Module, class_count: int) -> nn.Module:
+    """Swap the last layer of a torchvision model, wherever it keeps it."""
+    name, last = [item for item in model.named_modules() if isinstance(item[1], nn.Linear | nn.Conv2d | nn.Conv3d)][-1]
+    if isinstance(last, nn.Linear):
+        model.set_submodule(name, nn.Linear(last.in_features, class_count))
+    elif isinstance(last, nn.Conv2d | nn.Conv3d):
+        model.set_submodule(name, type(last)(last.in_channels, class_count, 1))
+    return model
+
+
+class ImageModel(_Baseline):
+    """Any torchvision image model on the anchor alone; anchors then vote."""
+
+    def __init__(self, *, class_count: int, size: int, length: int, backbone: str, pretrained: Pretrained = "none") -> None:
+        super().__init__(size, length)
+        self.stem: nn.Module = nn.Identity()
+        if backbone == SHORT_RESNET:
+            self.stem, rest = split_backbone(backbone, pretrained)
+            self.model: nn.Module = nn.Sequential(rest, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, class_count))
+        else:
+            self.model = _with_classes(torchvision_model(backbone, pretrained), class_count)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        anchors = windows[:, windows.shape[1] // 2].contiguous(memory_format=torch.channels_last)
+        outputs = self.model(self.stem(anchors))
+        logits: Tensor = getattr(outputs, "logits", outputs)  # Inception adds more while training
+        return logits
+
+
+class VideoModel(_Baseline):
+    """Any torchvision video model."""
+
+    def __init__(self, *, class_count: int, size: int, length: int, backbone: str, pretrained: Pretrained = "none") -> None:
+        super().__init__(size, length)
+        self._length = length
+        self.model = _with_classes(torchvision_model(backbone, pretrained), class_count)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        logits: Tensor = self.model(windows.expand(-1, self._length, -1, -1, -1).transpose(1, 2))
+        return logits
+
+
+class RecurrentModel(_Baseline):
+    """A whole backbone on every frame, then an LSTM, a GRU or a BiLSTM."""
+
+    def __init__(
+        self,
+        *,
+        class_count: int,
+        size: int,
+        length: int,
+        backbone: str,
+        cell: str,
+        hidden: int,
+        layers: int,
+        pretrained: Pretrained = "none",
+    ) -> None:
+        super().__init__(size, length)
+        self.stem, self.rest = split_backbone(backbone, pretrained)
+        width = output_shape(nn.Sequential(self.stem, self.rest), (3, size, size))[0]
+        self._hidden, both_ways = hidden, cell == "bilstm"
+        recurrent = nn.GRU if cell == "gru" else nn.LSTM
+        self.recurrent = recurrent(width, hidden, layers, batch_first=True, bidirectional=both_ways)
+        self.classifier = nn.Sequential(nn.Dropout(0.3), nn.Linear(hidden * (1 + both_ways), class_count))
+
+    def forward(self, windows: Tensor) -> Tensor:
+        features = pooled(self.rest(self.stem(windows.flatten(0, 1))))
+        states = self.recurrent(features.unflatten(0, windows.shape[:2]))[0]
+        # The backward direction, if there is one, has seen the whole window at the first step.
+        ends = torch.cat([states[:, -1, : self._hidden], states[:, 0, self._hidden :]], dim=1)
+        logits: Tensor = self.classifier(ends)
+        return logits

@@ -1,0 +1,1 @@
+"""ONSD: choosing a frame, and placing calipers on it."""

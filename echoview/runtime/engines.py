@@ -1,0 +1,63 @@
+"""Chooses what runs a bundle: ONNX Runtime on the CPU, or torch on a GPU or the CPU."""
+
+import os
+import platform
+import shutil
+from enum import StrEnum
+from importlib.util import find_spec
+from typing import Protocol
+
+from echoview.arrays import Array
+from echoview.errors import ModelError
+from echoview.runtime.bundle import Bundle
+
+TORCH_ADVICE = 'This needs PyTorch. In Python, install it with: pip install "echoview[torch]"'
+
+
+class EngineName(StrEnum):
+    AUTO = "auto"
+    ONNX = "onnx"
+    TORCH = "torch"
+
+
+class Model(Protocol):
+    """A loaded bundle. Several threads may run it at once."""
+
+    bundle: Bundle
+    batch_size: int
+
+    def run(self, graph: str, *inputs: Array) -> list[Array]: ...
+
+
+class Engine(Protocol):
+    notice: str | None  # why it is not the device that was expected
+    clips_at_once: int
+
+    @property
+    def device(self) -> str: ...
+
+    def load(self, bundle: Bundle) -> Model: ...
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def start_engine(name: EngineName, threads: int) -> Engine:
+    if name == EngineName.TORCH and not find_spec("torch"):
+        raise ModelError(TORCH_ADVICE)
+    if name == EngineName.TORCH or (name == EngineName.AUTO and _may_have_gpu()):
+        from echoview.runtime.torch_engine import TorchEngine
+
+        engine = TorchEngine()
+        if name == EngineName.TORCH or engine.device != "CPU":
+            return engine
+    from echoview.runtime.onnx_engine import OnnxEngine
+
+    return OnnxEngine(threads)
+
+
+def _may_have_gpu() -> bool:
+    """Asked without importing torch, which takes seconds."""
+    apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    return bool((apple_silicon or shutil.which("nvidia-smi")) and find_spec("torch"))

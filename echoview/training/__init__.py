@@ -1,0 +1,1 @@
+"""Data sets, training loops, evaluation and the writing of bundles."""
