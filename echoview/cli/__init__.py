@@ -1,0 +1,1 @@
+"""The command line: one command a file. Each imports what it needs only when it runs."""

@@ -1,0 +1,56 @@
+"""Options and small helpers that several commands share."""
+
+import math
+import shlex
+import sys
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from echoview.errors import TORCH_ADVICE, ModelError
+
+
+class Engine(StrEnum):
+    AUTO = "auto"
+    ONNX = "onnx"
+    TORCH = "torch"
+
+
+def positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise typer.BadParameter("It must be a number above zero.")
+    return value
+
+
+Paths = Annotated[list[Path], typer.Argument(help="Files and folders.", readable=False)]
+EngineOption = Annotated[Engine, typer.Option(help="auto is a GPU if there is one, else ONNX.")]
+ViewModel = Annotated[Path | None, typer.Option(help="A view bundle, in place of the shipped one.")]
+OnsdModel = Annotated[Path | None, typer.Option(help="A frame scorer bundle.")]
+SheathModel = Annotated[Path | None, typer.Option(help="A segmenter bundle.")]
+MmPerPx = Annotated[
+    float | None, typer.Option(callback=positive, help="The scale of clips that have none.")
+]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace files that exist.")]
+Seed = Annotated[int, typer.Option(min=0)]
+
+
+def complain(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """A file's name may hold codes that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def require_torch() -> None:
+    if not all(map(find_spec, ("torch", "torchvision", "onnx", "safetensors"))):
+        raise ModelError(TORCH_ADVICE)
+
+
+def command_line(context: typer.Context) -> str:
+    """As a model's card records it."""
+    return shlex.join(["echoview", *context.obj])

@@ -1,0 +1,41 @@
+"""echoview simulate"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from echoview.cli.options import Seed, positive
+from echoview.errors import DataError
+
+app = typer.Typer(help="Write simulated clips, with a labels.csv that `train` reads.")
+
+Count = Annotated[int, typer.Option(min=1, max=999_999)]
+Frames = Annotated[int, typer.Option(min=1, max=2000, help="1 gives stills.")]
+Fps = Annotated[float, typer.Option(min=1, max=240, callback=positive)]
+
+
+@app.command()
+def echo(out: Path, count: Count = 100, frames: Frames = 60, fps: Fps = 30, seed: Seed = 0) -> None:
+    """Beating hearts in twelve views, and other screens."""
+    _write("echo", out, count, frames, fps, seed)
+
+
+@app.command()
+def eye(out: Path, count: Count = 100, frames: Frames = 60, fps: Fps = 20, seed: Seed = 0) -> None:
+    """Sweeps across eyes and phantoms. Stills come with masks."""
+    _write("eye", out, count, frames, fps, seed)
+
+
+def _write(organ: str, out: Path, count: int, frames: int, fps: float, seed: int) -> None:
+    from echoview.runtime.engines import core_count
+    from echoview.simulate import folders
+    from echoview.training.console import tracked
+
+    if out.exists() and any(out.iterdir()):
+        raise DataError(f"{out} is not empty. Choose a new folder.")
+    write = folders.write_echo if organ == "echo" else folders.write_eye
+    case = partial(write, seed=seed, frame_count=frames, fps=fps)
+    rows = tracked(folders.write_folder(out, case, count, core_count()), "Simulating", count)
+    print(f"{sum(1 for _ in rows)} simulated cases are listed in {out / 'labels.csv'}")

@@ -1,0 +1,47 @@
+"""echoview train sheath"""
+
+from typing import Annotated
+
+import typer
+
+from echoview.cli.options import Seed, command_line, require_torch
+from echoview.cli.train import options
+
+
+def sheath(
+    context: typer.Context,
+    data: options.Data,
+    out: options.Out,
+    start: options.Start = None,
+    pretrained: options.Pretrained = options.Weights.TORCHVISION,
+    size: Annotated[int, typer.Option(min=32, max=1024, help="A multiple of 16.")] = 128,
+    epochs: options.Epochs = 20,
+    epoch_size: options.EpochSize = None,
+    rate: options.Rate = 2e-3,
+    batch: options.Batch = 24,
+    freeze_stem: options.FreezeStem = False,
+    workers: options.Workers = 0,
+    seed: Seed = 0,
+) -> None:
+    """Train the segmenter on a CSV of stills and masks (1 globe, 2 sheath)."""
+    if size % 16:
+        raise typer.BadParameter("--size must be a multiple of 16.")
+    require_torch()
+    from echoview.runtime.bundle import chosen_bundle
+    from echoview.training.packing import require_unused
+    from echoview.training.recipes import Schedule
+    from echoview.training.sheath import train_sheath
+
+    require_unused(out)
+    bundle = train_sheath(
+        data,
+        out,
+        Schedule(epochs, rate, batch, patience=0, freeze_stem=freeze_stem, workers=workers, seed=seed),
+        size=size,
+        pretrained=pretrained.value,
+        epoch_size=epoch_size,
+        start=chosen_bundle(start, "sheath") if start else None,
+        command=command_line(context),
+    )
+    if bundle:
+        print(bundle.version)

@@ -1,0 +1,122 @@
+"""echoview train view"""
+
+from dataclasses import replace
+from enum import StrEnum
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from echoview.cli.options import Seed, command_line, positive, require_torch
+from echoview.cli.train import options
+
+T = TypeVar("T")
+Whole = Annotated[int | None, typer.Option(min=1)]
+
+
+class Family(StrEnum):
+    STFM = "stfm"
+    IMAGE = "image"
+    LSTM = "lstm"
+    GRU = "gru"
+    BILSTM = "bilstm"
+    VIDEO = "video"
+
+
+class HeadKind(StrEnum):
+    EVIDENTIAL = "evidential"
+    SOFTMAX = "softmax"
+
+
+class Crop(StrEnum):
+    FIELD = "field"
+    CENTRE = "centre"
+
+
+class Augment(StrEnum):
+    PAPER = "paper"
+    STRONG = "strong"
+
+
+def view(
+    context: typer.Context,
+    data: options.Data,
+    out: options.Out,
+    start: options.Start = None,
+    model: Annotated[Family, typer.Option(help="STFM, or one of its baselines.")] = Family.STFM,
+    backbone: Annotated[str | None, typer.Option(help="A torchvision name; else resnet18.")] = None,
+    pretrained: options.Pretrained = options.Weights.TORCHVISION,
+    temporal: Annotated[bool, typer.Option(help="STFM's temporal branch.")] = True,
+    lstm_size: Whole = None,
+    lstm_layers: Whole = None,
+    clip_length: Whole = None,
+    clip_interval: Whole = None,
+    size: Annotated[int | None, typer.Option(min=32, max=1024, help="Else 224 pixels.")] = None,
+    crop: Annotated[Crop | None, typer.Option(help="The scan field, or the paper's centre.")] = None,
+    exact: Annotated[bool, typer.Option(help="Sample by frame as the authors do.")] = False,
+    head: HeadKind | None = None,
+    prior: Annotated[float | None, typer.Option(callback=positive, help="Lambda; else 0.8.")] = None,
+    epsilon: Annotated[float, typer.Option(min=0, max=1, help="1 turns selection off.")] = 0.2,
+    random_epochs: Annotated[int, typer.Option(min=0, help="Before selection starts.")] = 5,
+    augment: Augment = Augment.PAPER,
+    epochs: options.Epochs = 100,
+    epoch_size: options.EpochSize = None,
+    rate: options.Rate = 1e-4,
+    batch: options.Batch = 64,
+    patience: Annotated[int, typer.Option(min=0, help="0 keeps the last epoch.")] = 20,
+    freeze_stem: options.FreezeStem = False,
+    workers: options.Workers = 0,
+    cache: options.Cache = options.DEFAULT_CACHE,
+    seed: Seed = 0,
+) -> None:
+    """Train a view classifier on EV9V, a folder per view, or a CSV of paths and views.
+
+    Options that are left out follow the paper, or the bundle given with --from.
+    """
+    require_torch()
+    from echoview.runtime.bundle import chosen_bundle
+    from echoview.training.labels import read_examples
+    from echoview.training.packing import require_unused
+    from echoview.training.recipes import Schedule, ViewRecipe
+    from echoview.training.view import train_classifier
+
+    require_unused(out)
+    origin = chosen_bundle(start, "view") if start else None
+    base = ViewRecipe.of(origin.card) if origin else ViewRecipe(_architecture(model))
+    layers = _given(backbone=backbone, hidden=lstm_size, layers=lstm_layers)
+    if base.architecture["family"] == "stfm":
+        layers["temporal"] = temporal
+    if unusable := layers.keys() - base.architecture.keys() - {"backbone", "hidden", "layers"} - {"temporal"}:
+        raise typer.BadParameter(f"{unusable}")
+    if model in (Family.IMAGE, Family.VIDEO) and (lstm_size or lstm_layers):
+        raise typer.BadParameter(f"--model {model} has no LSTM.")
+    usual_head = {Family.STFM: None, Family.IMAGE: "vote"}.get(model, "softmax")
+    recipe = replace(
+        base,
+        architecture=base.architecture | layers,
+        preprocessing=_with(base.preprocessing, size=size, crop=crop and crop.value),
+        sampling=_with(base.sampling, length=clip_length, interval=clip_interval, exact=exact or None),
+        head=_with(base.head, kind=head.value if head else usual_head, prior=prior),
+        schedule=Schedule(epochs, rate, batch, patience=patience, freeze_stem=freeze_stem, workers=workers, seed=seed),
+        pretrained=pretrained.value,
+        augment=augment.value,
+        epsilon=epsilon,
+        random_epochs=random_epochs,
+        epoch_size=epoch_size,
+    )
+    examples, command = read_examples(data), command_line(context)
+    if bundle := train_classifier(examples, recipe, out, cache=cache, start=origin, command=command):
+        print(bundle.version)
+
+
+def _architecture(model: Family) -> dict[str, Any]:
+    if model in (Family.LSTM, Family.GRU, Family.BILSTM):
+        return {"family": "recurrent", "backbone": "resnet18", "cell": model.value, "hidden": 512, "layers": 2}
+    return {"family": model.value, "backbone": "r3d_18" if model == Family.VIDEO else "resnet18"}
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _with(settings: T, **values: Any) -> T:
+    return replace(settings, **_given(**values))  # type: ignore[type-var]

@@ -1,0 +1,50 @@
+"""echoview [PATH...] and echoview demo"""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from echoview.cli.options import complain, printable
+from echoview.errors import EchoViewError, ExportError
+
+Screenshot = Annotated[
+    Path | None, typer.Option(help="Wait for the results, save the window as PNG, and exit.")
+]
+
+
+def open_window(
+    paths: Annotated[list[Path] | None, typer.Argument(readable=False)] = None,
+    screenshot: Screenshot = None,
+) -> None:
+    """Open files and folders in the window. This is the default command."""
+    _run(paths or [], screenshot, with_demo=False)
+
+
+def demo(screenshot: Screenshot = None) -> None:
+    """Open the window on pydicom's real echo clip and on simulated clips."""
+    _run([], screenshot, with_demo=True)
+
+
+def _run(paths: Sequence[Path], screenshot: Path | None, *, with_demo: bool) -> None:
+    if screenshot and screenshot.suffix.lower() != ".png":
+        raise ExportError(f"The screenshot is saved as PNG, so {screenshot.name} must end in .png.")
+    if screenshot and screenshot.resolve() in [path.resolve() for path in paths]:
+        raise ExportError(f"{screenshot.name} is one of the files to open, and is never changed.")
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        if not screenshot:
+            raise EchoViewError("There is no display. Use --screenshot, or `echoview analyze`.")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from echoview.gui.app import run
+
+    results, problems = run(paths, screenshot=screenshot, with_demo=with_demo)
+    if screenshot:
+        for line in results:
+            print(printable(line))
+        for problem in problems:
+            complain(problem)
+        raise typer.Exit(int(bool(problems)))

@@ -1,0 +1,25 @@
+"""Logs an unexpected error without patient data."""
+
+import platform
+import traceback
+from datetime import datetime
+from pathlib import Path
+
+from echoview import __version__
+from echoview.paths import data_folder
+
+
+def log_fault(error: BaseException) -> str:
+    """Returns what to tell the person. An error's message may quote a name, so it stays out."""
+    kind, log = type(error).__name__, data_folder() / "errors.log"
+    lines = [f"{datetime.now():%Y-%m-%d %H:%M} EchoView {__version__}, {platform.system()}: {kind}"]
+    for frame in traceback.extract_tb(error.__traceback__):
+        place = "/".join(Path(frame.filename).parts[-2:])
+        lines.append(f"  {place}:{frame.lineno} in {frame.name}")
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8") as file:
+            file.write("\n".join(lines) + "\n")
+    except OSError:
+        return f"An unexpected error occurred ({kind}), and its log could not be written."
+    return f"An unexpected error occurred ({kind}). A log without patient data is in {log}."
