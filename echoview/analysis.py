@@ -5,7 +5,6 @@ import os
 import threading
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
 from echoview import __version__
@@ -15,9 +14,8 @@ from echoview.media.field import ScanField, find_field
 from echoview.media.scale import scaled_regions
 from echoview.onsd.calipers import Calipers
 from echoview.onsd.sweep import OnsdResult, judge_sweep, propose, segment
-from echoview.paths import MODELS
-from echoview.runtime.bundle import read_bundle
-from echoview.runtime.engines import EngineName, Model, core_count, start_engine
+from echoview.runtime.bundle import chosen_bundle
+from echoview.runtime.engines import Model, core_count, start_engine
 from echoview.runtime.feed import Progress, unwatched
 
 
@@ -59,8 +57,8 @@ class Analyzer:
         threads: int | None = None,
     ) -> None:
         chosen = {"exam": None, "view": view_model, "onsd": onsd_model, "sheath": sheath_model}
-        self._bundles = {task: read_bundle(Path(folder or MODELS / task), task) for task, folder in chosen.items()}
-        self.engine = start_engine(EngineName(engine), threads or core_count())
+        self._bundles = {task: chosen_bundle(folder, task) for task, folder in chosen.items()}
+        self.engine = start_engine(engine, threads or core_count())
         self._models: dict[str, Model] = {}
         self._loading = threading.Lock()
 
@@ -68,6 +66,11 @@ class Analyzer:
     def version(self) -> str:
         """Equal versions give equal results, so it can key a cache."""
         return ", ".join([__version__, *(bundle.version for bundle in self._bundles.values())])
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        """The codes that the view model can give."""
+        return tuple(self._bundles["view"].card.classes)
 
     def analyze(self, clip: Clip, *, exam: str = "auto", mm_per_px: float | None = None, progress: Progress = unwatched) -> Analysis:
         """`mm_per_px` serves a clip without a scale of its own. `progress` may raise to cancel."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +30,7 @@ def threads_for(file_count: int) -> int:
 
 def analyze_files(
     analyzer: Analyzer, files: Sequence[Found], *, exam: str = "auto", mm_per_px: float | None = None
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     stopped = threading.Event()
 
     def watch(share: float) -> None:

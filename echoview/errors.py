@@ -1,5 +1,7 @@
 """Faults that a person can act on. Each message names the thing, the cause and the remedy."""
 
+TORCH_ADVICE = 'This needs PyTorch. In Python, install it with: pip install "echoview[torch]"'
+
 
 class EchoViewError(Exception):
     """The base of every error that is shown as a plain message."""

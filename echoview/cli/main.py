@@ -36,11 +36,11 @@ for _name, _group in _GROUPS.items():
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from echoview.runtime.bundle import TASKS, shipped_bundle
+        from echoview.runtime.bundle import TASKS, chosen_bundle
 
         print(f"EchoView {__version__}")
         for task in TASKS:
-            print(f"{task} model: {shipped_bundle(task).version}")
+            print(f"{task} model: {chosen_bundle(None, task).version}")
         raise typer.Exit
 
 

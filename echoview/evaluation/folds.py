@@ -9,23 +9,14 @@ import numpy as np
 
 from echoview.arrays import Array
 from echoview.errors import DataError
-from echoview.evaluation.figures import Figure, bootstrap, share
+from echoview.evaluation.ranking import Metrics, Scored, ranking_metrics
 from echoview.training.console import say
 from echoview.training.onsd import fit_scorer, scores_of
 from echoview.training.recipes import OnsdRecipe
 from echoview.training.sweeps import Encoder, Sweep, subject_folds
 
-Metrics = dict[str, Figure | None]
-Scored = list[tuple[list[int], Array]]  # each sweep's key frames and scores
 OVERALL = "all"
 _TEMPLATE_SIZE = (64, 64)
-
-
-def ranking_metrics(scored: Scored) -> Metrics:
-    """Over sweeps that have a key frame. MMD is the top frame's distance from the nearest one."""
-    ranked = [(keys, np.argsort(-scores, kind="stable")) for keys, scores in scored if keys]
-    hits = {f"H@{k}": share([bool(np.isin(order[:k], keys).any()) for keys, order in ranked]) for k in (1, 3, 5)}
-    return hits | {"MMD": bootstrap(np.array([np.abs(order[0] - keys).min() for keys, order in ranked]))}
 
 
 def cross_validate(

@@ -7,11 +7,10 @@ import numpy as np
 
 from echoview.analysis import Analyzer
 from echoview.evaluation.figures import bootstrap, share
-from echoview.evaluation.onsd import Metrics, Scored, ranking_metrics
+from echoview.evaluation.ranking import Metrics, Scored, ranking_metrics
 from echoview.media.reader import open_clip
 from echoview.media.scale import measure, scaled_regions
 from echoview.training.console import tracked
-from echoview.training.sweeps import key_frames_in
 from echoview.training.tables import read_labels
 
 
@@ -20,7 +19,7 @@ def evaluate_sweeps(analyzer: Analyzer, sources: Sequence[Path]) -> Metrics:
     scored: Scored = []
     usable, proposed, errors_mm = [], [], []
     for row in tracked(rows, "Scoring sweeps"):
-        clip, scale, keys = open_clip(row.file()), row.number("mm_per_px"), key_frames_in(row)
+        clip, scale, keys = open_clip(row.file()), row.number("mm_per_px"), row.key_frames()
         onsd = analyzer.analyze(clip, exam="onsd", mm_per_px=scale).onsd
         assert onsd is not None
         scored.append((keys, np.array(onsd.scores)))

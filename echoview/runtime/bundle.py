@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from echoview.errors import ModelError
+from echoview.paths import MODELS
 from echoview.runtime.inputs import Preprocessing
 
 FORMAT_VERSION = 1
+TASKS = ("exam", "view", "onsd", "sheath")
 CARD, WEIGHTS = "card.json", "weights.safetensors"
 
 
@@ -62,6 +65,11 @@ class Bundle:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def chosen_bundle(choice: str | os.PathLike[str] | None, task: str) -> Bundle:
+    """A folder; or `shipped`, or nothing, for the bundle that comes with the program."""
+    return read_bundle(Path(choice) if choice and choice != "shipped" else MODELS / task, task)
 
 
 def read_bundle(folder: Path, task: str | None = None) -> Bundle:

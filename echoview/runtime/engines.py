@@ -3,21 +3,14 @@
 import os
 import platform
 import shutil
-from enum import StrEnum
 from importlib.util import find_spec
 from typing import Protocol
 
 from echoview.arrays import Array
-from echoview.errors import ModelError
+from echoview.errors import TORCH_ADVICE, ModelError
 from echoview.runtime.bundle import Bundle
 
-TORCH_ADVICE = 'This needs PyTorch. In Python, install it with: pip install "echoview[torch]"'
-
-
-class EngineName(StrEnum):
-    AUTO = "auto"
-    ONNX = "onnx"
-    TORCH = "torch"
+ENGINES = ("auto", "onnx", "torch")
 
 
 class Model(Protocol):
@@ -43,14 +36,16 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def start_engine(name: EngineName, threads: int) -> Engine:
-    if name == EngineName.TORCH and not find_spec("torch"):
+def start_engine(name: str, threads: int) -> Engine:
+    if name not in ENGINES:
+        raise ValueError(f"engine must be one of {ENGINES}")
+    if name == "torch" and not find_spec("torch"):
         raise ModelError(TORCH_ADVICE)
-    if name == EngineName.TORCH or (name == EngineName.AUTO and _may_have_gpu()):
+    if name == "torch" or (name == "auto" and _may_have_gpu()):
         from echoview.runtime.torch_engine import TorchEngine
 
         engine = TorchEngine()
-        if name == EngineName.TORCH or engine.device != "CPU":
+        if name == "torch" or engine.device != "CPU":
             return engine
     from echoview.runtime.onnx_engine import OnnxEngine
 

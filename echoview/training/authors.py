@@ -61,7 +61,7 @@ def import_checkpoint(checkpoint: Path, out: Path) -> Bundle:
         preprocessing=inputs,
         classes=list(EV9V.values()),
         sampling=asdict(sampling),
-        head=asdict(Head()),
+        head=asdict(Head(prior=options.get("lamb2", Head.prior))),
         thresholds={"accept": _ACCEPT_FROM},
         training_data=f"unknown; imported from {checkpoint.name}",
         notes=_NOTES,

@@ -1,10 +1,11 @@
 """The options of a training run. The defaults are the papers'. No torch is needed to read them."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
+from echoview.runtime.bundle import Card
 from echoview.runtime.inputs import Preprocessing
 
 
@@ -15,7 +16,6 @@ class Schedule:
     batch: int = 64  # over all processes
     decay: float = 0.05
     warm_up: float = 0.05  # as a share of the epochs
-    cosine: bool = True
     patience: int = 20  # 0 trains to the end and keeps the last weights
     freeze_stem: bool = False
     workers: int = 0
@@ -31,15 +31,34 @@ class ViewRecipe:
     head: Head = field(default_factory=Head)
     schedule: Schedule = field(default_factory=Schedule)
     pretrained: str = "torchvision"
-    augment: Literal["paper", "strong"] = "paper"
+    augment: str = "paper"  # or strong
     epsilon: float = 0.2  # 1 turns segment selection off
     random_epochs: int = 5
     epoch_size: int | None = None
 
+    @classmethod
+    def of(cls, card: Card) -> "ViewRecipe":
+        """To go on training the model that the card describes."""
+        return cls(card.architecture, card.task, card.preprocessing, Sampling(**card.sampling), Head(**card.head))
+
+
+def exam_recipe(pretrained: str, epochs: int, epoch_size: int | None, workers: int, seed: int) -> ViewRecipe:
+    """It runs on every clip, so it is as small as the job allows."""
+    return ViewRecipe(
+        {"family": "image", "backbone": "resnet18_short"},
+        "exam",
+        Preprocessing(64),
+        Sampling(length=1, anchors=3, exact=True),
+        Head("softmax"),
+        Schedule(epochs, 1.5e-3, patience=0, freeze_stem=True, workers=workers, seed=seed),
+        pretrained,
+        augment="strong",
+        epoch_size=epoch_size,
+    )
+
 
 @dataclass(frozen=True)
 class OnsdRecipe:
-    encoder: str = "shipped"  # shipped, dinov2, or the path of a USFM file
     sigma: float = 5.0  # 0 gives hard labels
     lstm: bool = True
     fine_tune: bool = False

@@ -16,13 +16,11 @@ from echoview.media.field import find_field
 from echoview.media.reader import fingerprint
 from echoview.nets.build import best_device, load_network
 from echoview.nets.scorer import Scorer, TokenMean
-from echoview.onsd.key_frames import parse_key_frames
-from echoview.paths import MODELS
-from echoview.runtime.bundle import read_bundle
+from echoview.runtime.bundle import chosen_bundle
 from echoview.runtime.inputs import Preprocessing
 from echoview.training.console import tracked
 from echoview.training.frames import open_example
-from echoview.training.tables import Row, read_labels
+from echoview.training.tables import read_labels
 
 _BATCH = 16
 
@@ -59,7 +57,7 @@ def load_encoder(choice: str) -> Encoder:
         module.load_dinov2()
         return Encoder("dinov2", module, Preprocessing(224), "Apache-2.0 (DINOv2)")
     if choice == "shipped" or Path(choice).is_dir():
-        bundle = read_bundle(MODELS / "sheath" if choice == "shipped" else Path(choice), "sheath")
+        bundle = chosen_bundle(choice, "sheath")
         return Encoder("shipped", load_network(bundle).get_submodule("encoder"), bundle.card.preprocessing, bundle.card.licence)
     module = TokenMean("usfm", 224)
     module.load_usfm(Path(choice))
@@ -74,7 +72,7 @@ def new_scorer(encoder: Encoder, *, lstm: bool) -> Scorer:
 
 def read_sweeps(sources: Sequence[Path], encoder: Encoder, cache: Path) -> list[Sweep]:
     rows = [row for source in sources for row in read_labels(source, "path", "patient", "key_frames")]
-    labelled = [(row, row.file(), key_frames_in(row)) for row in rows]  # fail before the slow part
+    labelled = [(row, row.file(), row.key_frames()) for row in rows]  # fail before the slow part
     if nameless := [row for row in rows if not row["patient"]]:
         raise nameless[0].fault("the subject is empty")
     digest = hashlib.sha256()
@@ -101,13 +99,6 @@ def subject_folds(sweeps: Sequence[Sweep], count: int, seed: int) -> list[tuple[
     random.Random(seed).shuffle(subjects)
     held = [set(subjects[fold::count]) for fold in range(count)]
     return [([s for s in sweeps if s.subject not in out], [s for s in sweeps if s.subject in out]) for out in held]
-
-
-def key_frames_in(row: Row) -> list[int]:
-    try:
-        return parse_key_frames(row["key_frames"])
-    except ValueError as error:
-        raise row.fault(f"{error}. If a spreadsheet made it a date, format the column as text") from None
 
 
 def _squares(path: Path, inputs: Preprocessing) -> Array:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from echoview.errors import DataError
+from echoview.onsd.key_frames import parse_key_frames
 
 _SYNONYMS = {
     "path": ("file", "filename", "file_name", "clip", "video", "name", "names"),
@@ -43,6 +44,12 @@ class Row:
             return float(self[column].replace(",", ".")) if self[column] else None
         except ValueError:
             raise self.fault(f"{column} is '{self[column]}', not a number") from None
+
+    def key_frames(self) -> list[int]:
+        try:
+            return parse_key_frames(self["key_frames"])
+        except ValueError as error:
+            raise self.fault(f"{error}. If a spreadsheet made it a date, format the column as text") from None
 
 
 def keyword(text: str) -> str:

@@ -97,7 +97,7 @@ class Trainer:
         done = (self._step - 0.5) / (self._steps * schedule.epochs)
         if done < schedule.warm_up:
             return schedule.rate * done / schedule.warm_up
-        cooled = (done - schedule.warm_up) / (1 - schedule.warm_up) * schedule.cosine
+        cooled = (done - schedule.warm_up) / (1 - schedule.warm_up)
         return schedule.rate * (1 + math.cos(math.pi * cooled)) / 2
 
     def _parts(self) -> dict[str, Any]:

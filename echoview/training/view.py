@@ -47,7 +47,7 @@ def train_classifier(
     architecture = recipe.architecture | {"class_count": len(classes), "size": recipe.preprocessing.size, "length": recipe.sampling.length}
     say(f"{len(training)} clips to train on, {len(checking)} to check with, {len(classes)} classes.")
 
-    with closing(Cluster()) as cluster, closing(FrameStore(cache, recipe.preprocessing)) as store:
+    with closing(Cluster()) as cluster, closing(FrameStore(cache / "frames.sqlite", recipe.preprocessing)) as store:
         with cluster.leader_first():
             torch.manual_seed(recipe.schedule.seed)
             network = _first_network(architecture, recipe, start)

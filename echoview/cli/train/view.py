@@ -85,10 +85,10 @@ def view(
     layers = _given(backbone=backbone, hidden=lstm_size, layers=lstm_layers)
     if base.architecture["family"] == "stfm":
         layers["temporal"] = temporal
-    if unusable := layers.keys() - base.architecture.keys() - {"backbone", "hidden", "layers"} - {"temporal"}:
-        raise typer.BadParameter(f"{unusable}")
-    if model in (Family.IMAGE, Family.VIDEO) and (lstm_size or lstm_layers):
-        raise typer.BadParameter(f"--model {model} has no LSTM.")
+    if origin and model != Family.STFM:
+        raise typer.BadParameter("--from decides the model, so leave out --model.")
+    if base.architecture["family"] in ("image", "video") and (lstm_size or lstm_layers):
+        raise typer.BadParameter("This model has no LSTM.")
     usual_head = {Family.STFM: None, Family.IMAGE: "vote"}.get(model, "softmax")
     recipe = replace(
         base,
