@@ -9,6 +9,7 @@ from echoview.arrays import Picture, Point
 from echoview.media.faults import reading
 
 UNTIMED_FPS = 30.0  # a clip without timing is played and sampled at this rate
+SIMULATED_MARK = "EchoView simulator"  # a DICOM file's maker, or the last bytes of any other file
 
 
 class Cursor(Protocol):
@@ -64,6 +65,7 @@ class Clip:
     pixel_aspect: float = 1.0  # a pixel's height over its width
     identity: Identity | None = field(default=None, repr=False)  # None unless it is DICOM
     ultrasound: bool = True  # False when the header names another modality
+    simulated: bool = False
     warnings: tuple[str, ...] = ()
     details: tuple[tuple[str, str], ...] = ()
 

@@ -3,12 +3,13 @@
 import hashlib
 import os
 import stat
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
 from echoview.errors import MediaError
 from echoview.media import limits
-from echoview.media.clip import Clip
+from echoview.media.clip import SIMULATED_MARK, Clip
 from echoview.media.faults import reading
 from echoview.media.still import open_still
 from echoview.media.video import open_video
@@ -55,10 +56,16 @@ def open_clip(path: str | os.PathLike[str]) -> Clip:
 
                 return open_dicom(path)
             case Kind.VIDEO:
-                return open_video(path)
+                return _marked(open_video(path))
             case Kind.STILL:
-                return open_still(path)
+                return _marked(open_still(path))
         raise MediaError("its content is not DICOM, a video or a picture")
+
+
+def _marked(clip: Clip) -> Clip:
+    with clip.path.open("rb") as file:
+        file.seek(-len(SIMULATED_MARK), os.SEEK_END)
+        return replace(clip, simulated=file.read() == SIMULATED_MARK.encode())
 
 
 def fingerprint(path: Path) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 
 from echoview.arrays import Picture
+from echoview.media.clip import SIMULATED_MARK
 from echoview.media.writing import encode_picture, write_video
 from echoview.onsd.key_frames import format_key_frames
 from echoview.simulate.eye.sweep import eye_case
@@ -63,4 +64,6 @@ def _write_frames(folder: Path, index: int, frames: Sequence[Picture], fps: floa
         write_video(path, frames, fps)
     else:
         path.write_bytes(encode_picture(frames[0], ".jpg", jpeg_quality=45 + index % 51))
+    with path.open("ab") as file:  # a valid MP4 box, and ignored after a JPEG
+        file.write((8 + len(SIMULATED_MARK)).to_bytes(4) + b"free" + SIMULATED_MARK.encode())
     return path.name

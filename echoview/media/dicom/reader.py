@@ -14,7 +14,7 @@ from pydicom import Dataset, dcmread, uid
 from echoview.arrays import Picture
 from echoview.errors import MediaError
 from echoview.media import limits, video
-from echoview.media.clip import Clip, Decoder
+from echoview.media.clip import SIMULATED_MARK, Clip, Decoder
 from echoview.media.dicom import header, layout
 from echoview.media.dicom.pixels import PixelFormat
 
@@ -93,6 +93,7 @@ def open_dicom(path: Path) -> Clip:
         pixel_aspect=header.pixel_aspect(data, regions),
         identity=header.identity(data),
         ultrasound=modality in _MAYBE_ULTRASOUND,
+        simulated=header.text(data, "Manufacturer") == SIMULATED_MARK,
         warnings=tuple(notes),
         details=(("Format", f"DICOM, {syntax.name}"), *header.details(data)),
     )

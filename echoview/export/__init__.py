@@ -1,0 +1,1 @@
+"""Results leave the program: as tables, PDF, DICOM, pictures and training labels."""

@@ -1,0 +1,36 @@
+"""Writes exports whole or not at all, and never over a file unasked."""
+
+import re
+import uuid
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from echoview.errors import ExportError
+
+
+def safe_name(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text)[:48].strip("-") or "study"
+
+
+def write_files(files: Mapping[Path, bytes], *, replace: bool, sources: Iterable[Path] = ()) -> None:
+    taken = [path for path in files if path.exists() or path.is_symlink()]
+    protected = {source.resolve() for source in sources} if taken else set()
+    for path in taken:
+        if path.resolve() in protected:
+            raise ExportError(f"{path.name} is one of the source files, and is never changed.")
+        if not replace:
+            raise ExportError(f"{path} exists. Choose another place, or add --replace.")
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.part") for path in files}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(files[path])
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise ExportError(f"{path} cannot be written: {error.strerror}.") from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()

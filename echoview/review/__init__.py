@@ -1,0 +1,1 @@
+"""Studies, a person's decisions, and where they are kept."""
