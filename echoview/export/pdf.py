@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from functools import cache
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QUrl
-from PySide6.QtGui import QAbstractTextDocumentLayout, QColor, QFont, QGuiApplication, QImage, QPageLayout, QPageSize, QPainter, QPalette, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QFont,
+    QGuiApplication,
+    QImage,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+)
 
 from echoview import __version__
 from echoview.arrays import Picture

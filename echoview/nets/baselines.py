@@ -3,7 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from echoview.nets.backbones import SHORT_RESNET, Pretrained, output_shape, split_backbone, torchvision_model
+from echoview.nets.backbones import (
+    SHORT_RESNET,
+    Pretrained,
+    output_shape,
+    split_backbone,
+    torchvision_model,
+)
 from echoview.nets.network import Graph, Network, pooled
 
 

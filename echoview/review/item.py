@@ -104,6 +104,11 @@ class Item:
     def length(self, measurement: Measurement) -> Length:
         return measure(self.regions, measurement.start, measurement.end)
 
+    def offset(self, measurement: Measurement) -> Length | None:
+        """From the retina to the calipers."""
+        (x0, y0), (x1, y1) = measurement.start, measurement.end
+        return measurement.retina and measure(self.regions, measurement.retina, ((x0 + x1) / 2, (y0 + y1) / 2))
+
     def caption(self, measurement: Measurement) -> str:
         name = "ONSD " if measurement.kind == "onsd" else ""
         return f"{name}{self.length(measurement)}{'' if measurement.confirmed else ' (proposed)'}"

@@ -1,0 +1,1 @@
+"""The middle of the window: pictures, calipers and timelines."""

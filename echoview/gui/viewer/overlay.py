@@ -1,0 +1,46 @@
+"""Paints calipers and labels in screen pixels, so that they stay sharp at any zoom."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from echoview.arrays import Point
+from echoview.gui import theme
+from echoview.review.decisions import Measurement
+from echoview.review.item import Item
+
+_ARM = 6
+
+
+def paint_measurement(painter: QPainter, item: Item, measurement: Measurement, place: Callable[[Point], QPointF], held_end: str | None) -> None:
+    colour = QColor(theme.GOOD if measurement.confirmed else theme.DOUBT)
+    start, end = place(measurement.start), place(measurement.end)
+    painter.setPen(QPen(colour, 1.5, Qt.PenStyle.SolidLine if measurement.confirmed else Qt.PenStyle.DashLine))
+    painter.drawLine(start, end)
+    if measurement.retina:
+        retina, site = place(measurement.retina), (start + end) / 2
+        painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
+        painter.drawLine(retina, site + (site - retina) / 2)
+        painter.setPen(QPen(colour, 1))
+        painter.drawEllipse(retina, 2, 2)
+        offset = item.offset(measurement)
+        if offset and offset.mm:
+            paint_tag(painter, str(offset), retina - QPointF(0, 30), theme.MUTED)
+    painter.setPen(QPen(colour, 1.5))
+    for name, point in (("start", start), ("end", end)):
+        for arm in (QPointF(_ARM, 0), QPointF(0, _ARM)):
+            painter.drawLine(point - arm, point + arm)
+        if name == held_end:
+            painter.drawEllipse(point, _ARM + 3, _ARM + 3)
+    below = QPointF((start.x() + end.x()) / 2, max(start.y(), end.y()) + 22)
+    paint_tag(painter, item.caption(measurement), below, colour.name())
+
+
+def paint_tag(painter: QPainter, text: str, top_middle: QPointF, colour: str) -> None:
+    metrics = painter.fontMetrics()
+    width = metrics.horizontalAdvance(text) + 12
+    box = QRectF(top_middle.x() - width / 2, top_middle.y(), width, metrics.height() + 4)
+    painter.fillRect(box, QColor(0, 0, 0, 190))
+    painter.setPen(QColor(colour))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,75 @@
+"""One clip playing: its headline, picture and timeline."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from echoview.arrays import Picture
+from echoview.gui import theme
+from echoview.gui.viewer.picture import PictureView
+from echoview.gui.viewer.timeline import Timeline
+from echoview.gui.widgets import column, label, row
+from echoview.gui.work.lane import Lane
+from echoview.gui.work.player import Player
+from echoview.media.cache import FrameCache
+from echoview.review.headline import headline
+from echoview.review.item import Item, Status
+
+
+class Pane(QWidget):
+    touched = Signal()
+
+    def __init__(self, lane: Lane, frames: FrameCache) -> None:
+        super().__init__()
+        self.item: Item | None = None
+        self.player, self.picture, self.timeline = Player(lane, frames, self), PictureView(), Timeline()
+        self.headline, self._simulated, self._counter = label(role="title"), label("SIMULATED", "warning"), label(role="muted")
+        self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        top = row(self.headline, self._simulated, self._counter, margin=6)
+        top.setStretch(0, 1)
+        layout = column(top, self.picture, self.timeline)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        self.setAutoFillBackground(True)
+        self.player.shown.connect(self._show_frame)
+        self.player.changed.connect(self._show_position)
+        self.picture.pressed.connect(self.touched)
+        self.picture.stepped.connect(self.player.step)
+        self.timeline.sought.connect(self.player.seek)
+        self.timeline.sought.connect(self.touched)
+
+    def show_item(self, item: Item | None) -> None:
+        recovered = self.item and self.item.error and item and not item.error
+        self.item = item
+        self.picture.show_item(item)
+        self.timeline.show_item(item)
+        self._simulated.setVisible(bool(item and item.clip.simulated))
+        if recovered or self.player.clip is not (item and item.clip):
+            self.player.load(item.clip if item else None)
+        self._show_position()
+
+    def mark(self, *, chosen: bool, compact: bool) -> None:
+        self.timeline.setFixedHeight(72 if compact else 104)
+        _paint(self, QPalette.ColorRole.Window, "#1d3a58" if chosen else theme.PANEL)
+
+    def _show_frame(self, index: int, picture: Picture) -> None:
+        self.picture.show_frame(index, picture)
+        self._show_position()
+
+    def _show_position(self) -> None:
+        item, index = self.item, self.picture.index or 0
+        self.timeline.show_position(self.player.index, self.player.loop)
+        self.headline.setText(headline(item, index) if item else "")
+        self._counter.setText(f"frame {index + 1} / {item.clip.frame_count}" if item else "")
+        if item:
+            status = item.status
+            if item.view_result and status != Status.CONFIRMED:
+                status = Status.SUGGESTED if item.view_result.segment_at(index).accepted else Status.UNSURE
+            _paint(self.headline, QPalette.ColorRole.WindowText, theme.STATUS_COLOURS[status])
+
+
+def _paint(widget: QWidget, role: QPalette.ColorRole, colour: str) -> None:
+    palette = widget.palette()
+    if palette.color(role) != QColor(colour):
+        palette.setColor(role, QColor(colour))
+        widget.setPalette(palette)

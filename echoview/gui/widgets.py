@@ -1,0 +1,119 @@
+"""Small parts. Qt would read markup in any text, so every label and message here is plain."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QImage, QPixmap, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from echoview.arrays import Picture
+
+Part = QWidget | QLayout | None  # None is stretch
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(1)  # or one long word would widen the panel
+    return made
+
+
+def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("role", role)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def action_button(action: QAction, text: str, role: str = "") -> QPushButton:
+    made = button(text, action.trigger, role)
+    made.setToolTip(f"{action.text()} ({action.shortcut().toString()})")
+    made.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+class Choice(QComboBox):
+    """Calls back only when a person chooses, and not when it is set."""
+
+    def __init__(self, options: Mapping[str, str], chosen: Callable[[str], object]) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(20)
+        self.offer(options)
+        self.activated.connect(lambda row: chosen(self.itemData(row)))
+
+    def offer(self, options: Mapping[str, str]) -> None:
+        self.clear()
+        for value, text in options.items():
+            self.addItem(text, value)
+
+    def show_value(self, value: str) -> None:
+        self.setCurrentIndex(self.findData(value))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the panel must not change a decision."""
+        event.ignore()
+
+
+def row(*parts: Part, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin)
+
+
+def column(*parts: Part, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(6)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def message(parent: QWidget | None, text: str, *, verb: str = "", then: Callable[[], object] | None = None) -> QMessageBox:
+    """With `then`, a question whose safe answer is the default."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "EchoView", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if then:
+        box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.open()
+    return box
+
+
+def to_pixmap(picture: Picture) -> QPixmap:
+    return QPixmap.fromImage(QImage(picture.data, picture.shape[1], len(picture), picture.strides[0], QImage.Format.Format_RGB888))
+
+
+def open_dialog(dialog: QDialog) -> None:
+    """Modal, without a nested event loop."""
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()

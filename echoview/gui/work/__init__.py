@@ -1,0 +1,1 @@
+"""What runs away from the GUI thread: opening, decoding, analysing."""
