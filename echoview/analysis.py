@@ -37,10 +37,20 @@ class Analysis:
         """The reverse of `dataclasses.asdict`, after a trip through JSON."""
         view, onsd = stored["view"], stored["onsd"]
         if view:
-            view = ViewResult(**view | {"segments": tuple(Segment(**item) for item in view["segments"])})
+            view = ViewResult(
+                **view | {"segments": tuple(Segment(**item) for item in view["segments"])}
+            )
         if onsd:
-            calipers = onsd["calipers"] and Calipers(**{end: tuple(at) for end, at in onsd["calipers"].items()})
-            onsd = OnsdResult(tuple(onsd["scores"]), onsd["best_frame"], tuple(onsd["candidates"]), onsd["usable"], calipers)
+            calipers = onsd["calipers"] and Calipers(
+                **{end: tuple(at) for end, at in onsd["calipers"].items()}
+            )
+            onsd = OnsdResult(
+                tuple(onsd["scores"]),
+                onsd["best_frame"],
+                tuple(onsd["candidates"]),
+                onsd["usable"],
+                calipers,
+            )
         return cls(Exam(stored["exam"]), view, onsd, tuple(stored["models"]))
 
 
@@ -72,7 +82,14 @@ class Analyzer:
         """The codes that the view model can give."""
         return tuple(self._bundles["view"].card.classes)
 
-    def analyze(self, clip: Clip, *, exam: str = "auto", mm_per_px: float | None = None, progress: Progress = unwatched) -> Analysis:
+    def analyze(
+        self,
+        clip: Clip,
+        *,
+        exam: str = "auto",
+        mm_per_px: float | None = None,
+        progress: Progress = unwatched,
+    ) -> Analysis:
         """`mm_per_px` serves a clip without a scale of its own. `progress` may raise to cancel."""
         if mm_per_px is not None and not 0 < mm_per_px < math.inf:
             raise ValueError("mm_per_px must be a positive number")
@@ -81,14 +98,23 @@ class Analyzer:
         field = find_field(clip)
         kind = self._recognise(clip, field) if exam == "auto" else Exam(exam)
         if kind == Exam.ONSD:
-            onsd = judge_sweep(self._model("onsd"), self._model("sheath"), clip, field, _across(clip, mm_per_px), progress)
+            onsd = judge_sweep(
+                self._model("onsd"),
+                self._model("sheath"),
+                clip,
+                field,
+                _across(clip, mm_per_px),
+                progress,
+            )
             return Analysis(kind, onsd=onsd, models=self._versions("onsd", "sheath"))
         if kind == Exam.OTHER:
             return Analysis(kind, models=self._versions("exam"))
         view = Classifier(self._model("view")).classify(clip, field, progress)
         return Analysis(kind, view=view, models=self._versions("view"))
 
-    def propose_calipers(self, clip: Clip, index: int, *, mm_per_px: float | None = None) -> Calipers | None:
+    def propose_calipers(
+        self, clip: Clip, index: int, *, mm_per_px: float | None = None
+    ) -> Calipers | None:
         """None when the sheath's borders are unclear."""
         model = self._model("sheath")
         found = segment(model, clip.frame(index), find_field(clip), clip.pixel_aspect)

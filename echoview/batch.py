@@ -29,7 +29,11 @@ def threads_for(file_count: int) -> int:
 
 
 def analyze_files(
-    analyzer: Analyzer, files: Sequence[Found], *, exam: str = "auto", mm_per_px: float | None = None
+    analyzer: Analyzer,
+    files: Sequence[Found],
+    *,
+    exam: str = "auto",
+    mm_per_px: float | None = None,
 ) -> Generator[Outcome, None, None]:
     stopped = threading.Event()
 

@@ -22,7 +22,9 @@ def analyze(
     paths: options.Paths,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="One row a file.")] = False,
-    exam: Annotated[ExamChoice, typer.Option(help="auto decides from the pictures.")] = ExamChoice.AUTO,
+    exam: Annotated[
+        ExamChoice, typer.Option(help="auto decides from the pictures.")
+    ] = ExamChoice.AUTO,
     engine: options.EngineOption = Engine.AUTO,
     view_model: options.ViewModel = None,
     onsd_model: options.OnsdModel = None,

@@ -38,16 +38,26 @@ def view(
     if split and not chosen:
         raise DataError(f"No clip is in the split '{split}'. Use train, validation or test.")
     report = evaluate_views(Analyzer(engine=engine, view_model=view_model), chosen or examples)
-    _table(["Figure", "Value"], [*report.figures.items(), ("calibration error", report.calibration_error)])
-    codes = list(dict.fromkeys([*report.confusion, *(c for row in report.confusion.values() for c in row)]))
+    _table(
+        ["Figure", "Value"],
+        [*report.figures.items(), ("calibration error", report.calibration_error)],
+    )
+    codes = list(
+        dict.fromkeys([*report.confusion, *(c for row in report.confusion.values() for c in row)])
+    )
     _table(
         ["Truth", *codes, "Recall"],
-        ([truth, *(row.get(code, 0) for code in codes), report.recall[truth]] for truth, row in report.confusion.items()),
+        (
+            [truth, *(row.get(code, 0) for code in codes), report.recall[truth]]
+            for truth, row in report.confusion.items()
+        ),
     )
     if report.uncertainty:
         rows = ([fault, *values.values()] for fault, values in report.uncertainty.items())
         _table(["Segments", "Count", "Mean uncertainty", "AUC against clean"], rows)
-    _save(out, replace, {"view.json": _json(report), "coverage.svg": coverage_plot(report.coverage)})
+    _save(
+        out, replace, {"view.json": _json(report), "coverage.svg": coverage_plot(report.coverage)}
+    )
 
 
 @app.command()

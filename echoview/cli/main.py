@@ -27,7 +27,12 @@ _COMMANDS = {
     "frame": frame.frame,
     "report": report.report,
 }
-_GROUPS = {"model": model.app, "train": train.app, "evaluate": evaluate.app, "simulate": simulate.app}
+_GROUPS = {
+    "model": model.app,
+    "train": train.app,
+    "evaluate": evaluate.app,
+    "simulate": simulate.app,
+}
 for _name, _command in _COMMANDS.items():
     app.command(_name)(_command)
 for _name, _group in _GROUPS.items():
@@ -47,7 +52,8 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Name the app and its models.")
+        bool,
+        typer.Option("--version", callback=_print_version, help="Name the app and its models."),
     ] = False,
 ) -> None:
     """Options that come before any command."""

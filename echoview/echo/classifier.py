@@ -59,7 +59,9 @@ class Classifier:
         segments = []
         for span, chosen in zip(spans, local, strict=True):
             ranked, code, accepted, uncertainty = judged(chosen)
-            segments.append(Segment(span.start, span.stop, code, ranked[code], accepted, uncertainty))
+            segments.append(
+                Segment(span.start, span.stop, code, ranked[code], accepted, uncertainty)
+            )
         ranked, code, accepted, uncertainty = judged(anchors)
         return ViewResult(code, accepted, ranked[code], uncertainty, ranked, tuple(segments))
 
@@ -68,9 +70,13 @@ class Classifier:
         logits = self.logits(clip, field, sorted(set(anchors)), progress)
         return np.stack([logits[anchor] for anchor in anchors])
 
-    def logits(self, clip: Clip, field: ScanField, anchors: list[int], progress: Progress) -> dict[int, Array]:
+    def logits(
+        self, clip: Clip, field: ScanField, anchors: list[int], progress: Progress
+    ) -> dict[int, Array]:
         """Anchors must rise. Each frame that they need is decoded once."""
-        windows = {at: self.sampling.window(at, clip.frame_count, clip.fps).tolist() for at in anchors}
+        windows = {
+            at: self.sampling.window(at, clip.frame_count, clip.fps).tolist() for at in anchors
+        }
         needed = sorted(set(chain(*windows.values())))
         crop = self.model.bundle.card.preprocessing.cropper(field, clip.pixel_aspect)
         feed = batches(clip, needed, crop, self.model.batch_size, progress)
@@ -82,7 +88,9 @@ class Classifier:
         motion: dict[int, Array] = {}
         spatial = []
         for indices, squares in feed:
-            maps, vectors = self.model.run("stem", self.model.bundle.card.preprocessing.tensor(squares))
+            maps, vectors = self.model.run(
+                "stem", self.model.bundle.card.preprocessing.tensor(squares)
+            )
             motion.update(zip(indices, vectors, strict=True))
             if any(chosen := [index in windows for index in indices]):
                 spatial.append(self.model.run("spatial", maps[chosen])[0])

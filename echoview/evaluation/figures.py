@@ -29,7 +29,9 @@ def share(outcomes: Sequence[bool] | Array) -> Figure | None:
     value, spread = float(np.mean(outcomes)), _Z**2 / count
     centre = (value + spread / 2) / (1 + spread)
     half = float(np.sqrt(spread * value * (1 - value) + spread**2 / 4)) / (1 + spread)
-    return Figure(round(value, 4), round(max(centre - half, 0), 4), round(min(centre + half, 1), 4), count)
+    return Figure(
+        round(value, 4), round(max(centre - half, 0), 4), round(min(centre + half, 1), 4), count
+    )
 
 
 def bootstrap(items: Array, statistic: Callable[[Array], float] = np.mean) -> Figure | None:
@@ -37,10 +39,14 @@ def bootstrap(items: Array, statistic: Callable[[Array], float] = np.mean) -> Fi
         return None
     picks = np.random.default_rng(0).integers(0, count, (_RESAMPLES, count))
     low, high = np.percentile([statistic(items[pick]) for pick in picks], [2.5, 97.5])
-    return Figure(round(float(statistic(items)), 4), round(float(low), 4), round(float(high), 4), count)
+    return Figure(
+        round(float(statistic(items)), 4), round(float(low), 4), round(float(high), 4), count
+    )
 
 
 def area_under_roc(positives: Array, negatives: Array) -> float:
     ordered = np.sort(negatives)
-    below = np.searchsorted(ordered, positives, "left") + np.searchsorted(ordered, positives, "right")
+    below = np.searchsorted(ordered, positives, "left") + np.searchsorted(
+        ordered, positives, "right"
+    )
     return float(below.mean() / (2 * len(ordered)))

@@ -20,7 +20,12 @@ _TEMPLATE_SIZE = (64, 64)
 
 
 def cross_validate(
-    sweeps: list[Sweep], encoder: Encoder, recipe: OnsdRecipe, *, folds: int, sigmas: Sequence[float]
+    sweeps: list[Sweep],
+    encoder: Encoder,
+    recipe: OnsdRecipe,
+    *,
+    folds: int,
+    sigmas: Sequence[float],
 ) -> dict[str, dict[str, Metrics]]:
     """Metrics by method, then by sweep type."""
     variants = {"hard labels": replace(recipe, sigma=0), "no LSTM": replace(recipe, lstm=False)}
@@ -31,27 +36,53 @@ def cross_validate(
         say(f"Fold {number} of {folds}")
         methods = dict(_baselines(training, held_out, rng))
         for name, variant in variants.items():
-            methods[name] = scores_of(fit_scorer(training, encoder, variant), held_out, encoder, variant)
+            methods[name] = scores_of(
+                fit_scorer(training, encoder, variant), held_out, encoder, variant
+            )
         for name, scores in methods.items():
             for sweep, values in zip(held_out, scores, strict=True):
                 for kind in (OVERALL, sweep.kind):
                     scored[name][kind].append((sweep.key_frames, values))
-    return {name: {kind: ranking_metrics(kinds[kind]) for kind in sorted(kinds)} for name, kinds in scored.items()}
+    return {
+        name: {kind: ranking_metrics(kinds[kind]) for kind in sorted(kinds)}
+        for name, kinds in scored.items()
+    }
 
 
-def _baselines(training: list[Sweep], held_out: list[Sweep], rng: np.random.Generator) -> Iterator[tuple[str, list[Array]]]:
+def _baselines(
+    training: list[Sweep], held_out: list[Sweep], rng: np.random.Generator
+) -> Iterator[tuple[str, list[Array]]]:
     """The template is the training key frame most like all the others, which is fair to them."""
-    keyed = [(sweep, sweep.key_frames[len(sweep.key_frames) // 2]) for sweep in training if sweep.key_frames]
+    keyed = [
+        (sweep, sweep.key_frames[len(sweep.key_frames) // 2])
+        for sweep in training
+        if sweep.key_frames
+    ]
     if not keyed:
         raise DataError("A fold has no key frame to train on. Add sweeps, or use fewer folds.")
     directions = _unit(np.array([sweep.features[index] for sweep, index in keyed]))
     typical = int((directions @ directions.mean(axis=0)).argmax())
     sweep, index = keyed[typical]
-    template, pixels = _greys(sweep.squares[index, None])[0], [_greys(sweep.squares) for sweep in held_out]
+    template, pixels = (
+        _greys(sweep.squares[index, None])[0],
+        [_greys(sweep.squares) for sweep in held_out],
+    )
     yield "random", [rng.random(len(frames)) for frames in pixels]
-    yield "RMSE to a template", [-np.sqrt(((frames - template) ** 2).mean(axis=1)) for frames in pixels]
-    yield "NCC to a template", [_unit(frames - frames.mean(axis=1, keepdims=True)) @ _unit(template - template.mean()) for frames in pixels]
-    yield "feature cosine to a template", [_unit(sweep.features) @ directions[typical] for sweep in held_out]
+    yield (
+        "RMSE to a template",
+        [-np.sqrt(((frames - template) ** 2).mean(axis=1)) for frames in pixels],
+    )
+    yield (
+        "NCC to a template",
+        [
+            _unit(frames - frames.mean(axis=1, keepdims=True)) @ _unit(template - template.mean())
+            for frames in pixels
+        ],
+    )
+    yield (
+        "feature cosine to a template",
+        [_unit(sweep.features) @ directions[typical] for sweep in held_out],
+    )
 
 
 def _greys(squares: Array) -> Array:

@@ -29,12 +29,17 @@ class ViewReport:
 
 
 def evaluate_views(analyzer: Analyzer, examples: Sequence[Example]) -> ViewReport:
-    views = [analyzer.analyze(open_example(example.path), exam="echo").view for example in tracked(examples, "Classifying")]
+    views = [
+        analyzer.analyze(open_example(example.path), exam="echo").view
+        for example in tracked(examples, "Classifying")
+    ]
     return view_report(examples, [view for view in views if view])
 
 
 def view_report(examples: Sequence[Example], results: Sequence[ViewResult]) -> ViewReport:
-    pairs = np.array([(example.label, result.code) for example, result in zip(examples, results, strict=True)])
+    pairs = np.array(
+        [(example.label, result.code) for example, result in zip(examples, results, strict=True)]
+    )
     right, accepted = pairs[:, 0] == pairs[:, 1], np.array([result.accepted for result in results])
     confidence = np.array([result.probability for result in results])
     present = [code for code in NAMES if code in pairs[:, 0]]
@@ -51,8 +56,12 @@ def view_report(examples: Sequence[Example], results: Sequence[ViewResult]) -> V
         },
         recall={code: share(right[pairs[:, 0] == code]) for code in present},
         confusion={code: dict(Counter(pairs[pairs[:, 0] == code, 1].tolist())) for code in present},
-        coverage=list(zip((answered / len(right)).round(4).tolist(), running.round(4).tolist(), strict=True)),
-        calibration_error=round(float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right)), 4),
+        coverage=list(
+            zip((answered / len(right)).round(4).tolist(), running.round(4).tolist(), strict=True)
+        ),
+        calibration_error=round(
+            float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right)), 4
+        ),
         uncertainty=_uncertainty_by_fault(examples, results),
     )
 
@@ -64,10 +73,16 @@ def macro_recall(pairs: Array) -> float:
 
 def macro_f1(pairs: Array) -> float:
     masks = [(pairs == code).T for code in np.unique(pairs[:, 0])]
-    return float(np.mean([2 * (truth & answer).sum() / (truth.sum() + answer.sum()) for truth, answer in masks]))
+    return float(
+        np.mean(
+            [2 * (truth & answer).sum() / (truth.sum() + answer.sum()) for truth, answer in masks]
+        )
+    )
 
 
-def _uncertainty_by_fault(examples: Sequence[Example], results: Sequence[ViewResult]) -> dict[str, dict[str, float]]:
+def _uncertainty_by_fault(
+    examples: Sequence[Example], results: Sequence[ViewResult]
+) -> dict[str, dict[str, float]]:
     """Only segments that are wholly clean or wholly spoilt count."""
     found: dict[str, list[float]] = defaultdict(list)
     for example, result in zip(examples, results, strict=True):
@@ -76,7 +91,11 @@ def _uncertainty_by_fault(examples: Sequence[Example], results: Sequence[ViewRes
                 found[faults.pop() or "clean"].append(segment.uncertainty)
     clean = np.array(found.get("clean", []))
     return {
-        fault: {"segments": len(values), "mean": round(float(np.mean(values)), 3), "auc_against_clean": round(area_under_roc(np.array(values), clean), 3)}
+        fault: {
+            "segments": len(values),
+            "mean": round(float(np.mean(values)), 3),
+            "auc_against_clean": round(area_under_roc(np.array(values), clean), 3),
+        }
         for fault, values in found.items()
         if len(clean)
     }

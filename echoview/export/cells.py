@@ -21,5 +21,7 @@ def csv_file(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _inert(cell: object) -> object:
-    risky = isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r")))
+    risky = isinstance(cell, str) and (
+        cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
+    )
     return f"'{cell}" if risky else cell

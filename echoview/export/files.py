@@ -13,7 +13,9 @@ def safe_name(text: str) -> str:
     return re.sub(r"[\W_]+", "-", text)[:48].strip("-") or "study"
 
 
-def write_files(files: Mapping[Path, bytes], *, replace: bool, sources: Iterable[Path] = ()) -> None:
+def write_files(
+    files: Mapping[Path, bytes], *, replace: bool, sources: Iterable[Path] = ()
+) -> None:
     taken = [path for path in files if path.exists() or path.is_symlink()]
     protected = {source.resolve() for source in sources} if taken else set()
     for path in taken:

@@ -21,6 +21,22 @@ def highlights(study: Study, known_views: Collection[str]) -> list[Highlight]:
     """Measured, starred and best clips; those that a person dealt with come first."""
     best = {check.best.key for check in checklist(study, known_views) if check.best}
     readable = [item for item in study.items if not item.error]
-    chosen = [item for item in readable if item.key in best or item.measurements or item.review.starred or item.best_frame is not None]
-    chosen.sort(key=lambda item: (not item.review.measurements, not item.review.starred, item.status != Status.CONFIRMED))
-    return [Highlight(item, item.key_picture, Annotator(item).frame(item.key_picture)) for item in chosen or readable[:1]]
+    chosen = [
+        item
+        for item in readable
+        if item.key in best
+        or item.measurements
+        or item.review.starred
+        or item.best_frame is not None
+    ]
+    chosen.sort(
+        key=lambda item: (
+            not item.review.measurements,
+            not item.review.starred,
+            item.status != Status.CONFIRMED,
+        )
+    )
+    return [
+        Highlight(item, item.key_picture, Annotator(item).frame(item.key_picture))
+        for item in chosen or readable[:1]
+    ]

@@ -23,19 +23,36 @@ _MOST_ROWS = 10
 _TABLE = '<table width="100%" cellspacing="0" cellpadding="2">'
 
 
-def page(study: Study, pictures: Sequence[Highlight], known_views: Collection[str], reference_mm: float | None) -> str:
+def page(
+    study: Study,
+    pictures: Sequence[Highlight],
+    known_views: Collection[str],
+    reference_mm: float | None,
+) -> str:
     """Picture n is the resource named `picture:n`."""
     statuses = Counter(item.status for item in study.items)
-    counts = ", ".join(f"{statuses[status]} {status}" for status in reversed(Status) if statuses[status])
+    counts = ", ".join(
+        f"{statuses[status]} {status}" for status in reversed(Status) if statuses[status]
+    )
     simulated = " <b>Holds simulated clips.</b>" * any(item.clip.simulated for item in study.items)
-    models = sorted({model for item in study.items if item.analysis for model in item.analysis.models})
+    models = sorted(
+        {model for item in study.items if item.analysis for model in item.analysis.models}
+    )
     sections = [
         f"<h1>{escape(study.title[:200])}</h1><p>{escape(study.subtitle[:200])}<br>Clips: {counts}.{simulated}</p>",
         _checklist(study, known_views),
-        _section("Optic nerve sheath diameter, confirmed values", "<br>".join(map(escape, summary_lines(study, reference_mm)))),
+        _section(
+            "Optic nerve sheath diameter, confirmed values",
+            "<br>".join(map(escape, summary_lines(study, reference_mm))),
+        ),
         _section("Key pictures", _gallery(pictures)),
-        _section("Measurements", _table(("Clip", "Finding", "Frame", "Value", "State"), _measurements(study))),
-        _section("Decisions", _table(("Clip", "The model", "The person", "Note"), _decisions(study))),
+        _section(
+            "Measurements",
+            _table(("Clip", "Finding", "Frame", "Value", "State"), _measurements(study)),
+        ),
+        _section(
+            "Decisions", _table(("Clip", "The model", "The person", "Note"), _decisions(study))
+        ),
         f"<hr><p><small><b>{NOTICE}</b><br>EchoView {__version__}, {datetime.now():%Y-%m-%d %H:%M}. Models: {escape(', '.join(models)) or 'none'}.</small></p>",
     ]
     return "".join(sections)
@@ -50,7 +67,11 @@ def _checklist(study: Study, known_views: Collection[str]) -> str:
         return ""
     cells = []
     for check in checklist(study, known_views):
-        state = f"<b>{check.coverage}</b>" if check.best else f'<font color="#666">{check.coverage}</font>'
+        state = (
+            f"<b>{check.coverage}</b>"
+            if check.best
+            else f'<font color="#666">{check.coverage}</font>'
+        )
         cells.append(f"{view_name(check.code)}: {state}")
     return _section("Views", _grid(cells))
 
@@ -60,14 +81,22 @@ def _gallery(pictures: Sequence[Highlight]) -> str:
     for number, each in enumerate(pictures):
         height, width = each.picture.shape[:2]
         zoom = min((WIDTH / 3 - 8) / width, 180 / height)
-        image = f'<img src="picture:{number}" width="{width * zoom:.0f}" height="{height * zoom:.0f}">'
-        cells.append(f"{image}<br><small>{escape(each.item.title)}, {each.item.status}<br>{escape(_name(each.item))}</small>")
+        image = (
+            f'<img src="picture:{number}" width="{width * zoom:.0f}" height="{height * zoom:.0f}">'
+        )
+        cells.append(
+            f"{image}<br><small>{escape(each.item.title)}, {each.item.status}<br>{escape(_name(each.item))}</small>"
+        )
     return _grid(cells) if cells else ""
 
 
 def _grid(cells: Sequence[str]) -> str:
     padded = [f'<td width="33%">{cell}</td>' for cell in (*cells, *[""] * (-len(cells) % 3))]
-    return _TABLE + "".join(f"<tr>{''.join(padded[at : at + 3])}</tr>" for at in range(0, len(padded), 3)) + "</table>"
+    return (
+        _TABLE
+        + "".join(f"<tr>{''.join(padded[at : at + 3])}</tr>" for at in range(0, len(padded), 3))
+        + "</table>"
+    )
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -75,7 +104,9 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         return f"<tr{style}>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
 
     body = line(header, ' bgcolor="#e6e9ed"') + "".join(map(line, rows[:_MOST_ROWS]))
-    more = f"<small>{len(rows) - _MOST_ROWS} more are in the CSV files.</small>" * (len(rows) > _MOST_ROWS)
+    more = f"<small>{len(rows) - _MOST_ROWS} more are in the CSV files.</small>" * (
+        len(rows) > _MOST_ROWS
+    )
     return f"{_TABLE}{body}</table>{more}" if rows else ""
 
 
@@ -83,18 +114,41 @@ def _measurements(study: Study) -> list[list[str]]:
     found = [(item, each) for item in study.items for each in item.measurements.values()]
     rows = []
     for item, each in sorted(found, key=lambda pair: not pair[1].confirmed):
-        finding = filter(None, [item.title, item.review.plane, f"ONSD {BORDERS[each.border]}" if each.kind == "onsd" else "distance"])
-        rows.append([_name(item), ", ".join(finding), str(each.frame + 1), str(item.length(each)), "confirmed" if each.confirmed else "proposed only"])
+        finding = filter(
+            None,
+            [
+                item.title,
+                item.review.plane,
+                f"ONSD {BORDERS[each.border]}" if each.kind == "onsd" else "distance",
+            ],
+        )
+        rows.append(
+            [
+                _name(item),
+                ", ".join(finding),
+                str(each.frame + 1),
+                str(item.length(each)),
+                "confirmed" if each.confirmed else "proposed only",
+            ]
+        )
     return rows
 
 
 def _decisions(study: Study) -> list[list[str]]:
     def interest(item: Item) -> tuple[bool, bool, bool]:
-        corrected = item.view_result is not None and item.review.view not in ("", item.view_result.code)
+        corrected = item.view_result is not None and item.review.view not in (
+            "",
+            item.view_result.code,
+        )
         return corrected, bool(item.review.note), item.status == Status.CONFIRMED
 
     return [
-        [_name(item), _suggestion(item), _decision(item), shorten(item.review.note[:400], 120, placeholder="…")]
+        [
+            _name(item),
+            _suggestion(item),
+            _decision(item),
+            shorten(item.review.note[:400], 120, placeholder="…"),
+        ]
         for item in sorted(study.items, key=interest, reverse=True)
     ]
 

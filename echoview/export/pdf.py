@@ -38,8 +38,16 @@ def print_page(html: str, width: int, pictures: Sequence[Picture]) -> bytes:
     document.setUseDesignMetrics(True)
     document.setDefaultStyleSheet("h1, p { margin: 0 } h3 { margin-top: 10px; margin-bottom: 2px }")
     for number, picture in enumerate(pictures):
-        image = QImage(picture.data, picture.shape[1], len(picture), picture.strides[0], QImage.Format.Format_RGB888)
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image.copy())
+        image = QImage(
+            picture.data,
+            picture.shape[1],
+            len(picture),
+            picture.strides[0],
+            QImage.Format.Format_RGB888,
+        )
+        document.addResource(
+            QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image.copy()
+        )
     document.setHtml(html)
     document.setTextWidth(width)
 
@@ -52,7 +60,9 @@ def print_page(html: str, width: int, pictures: Sequence[Picture]) -> bytes:
     context = QAbstractTextDocumentLayout.PaintContext()
     context.palette.setColor(QPalette.ColorRole.Text, QColor("black"))  # not the window's theme
     with QPainter(writer) as painter:
-        zoom = min(writer.width() / document.size().width(), writer.height() / document.size().height())
+        zoom = min(
+            writer.width() / document.size().width(), writer.height() / document.size().height()
+        )
         painter.scale(zoom, zoom)
         document.documentLayout().draw(painter, context)
     return bytes(buffer.data().data())

@@ -33,7 +33,9 @@ class Annotator:
             # Without a scan there is nothing that is safe to show.
             self._mask = field.mask(clip.height, clip.width) * np.uint8(field.found)
         zoom = max(1, _LEAST_WIDTH / max(clip.width, clip.height * clip.pixel_aspect))
-        self._size = np.maximum(np.round(np.array([clip.width, clip.height * clip.pixel_aspect]) * zoom), 1).astype(int)
+        self._size = np.maximum(
+            np.round(np.array([clip.width, clip.height * clip.pixel_aspect]) * zoom), 1
+        ).astype(int)
         self._zoom = self._size / (clip.width, clip.height)
         self._unit = max(self._size[0], _LEAST_WIDTH * 0.7) / _LEAST_WIDTH
 
@@ -46,14 +48,18 @@ class Annotator:
             if measurement.frame == index:
                 self._draw(picture, measurement)
         footer = f"Frame {index + 1}/{item.clip.frame_count}   {'SIMULATED   ' * item.clip.simulated}EchoView, research use"
-        return np.vstack([self._band(headline(item, index), 0.6), picture, self._band(footer, 0.45)])
+        return np.vstack(
+            [self._band(headline(item, index), 0.6), picture, self._band(footer, 0.45)]
+        )
 
     def frame(self, index: int) -> Picture:
         return self(self._item.clip.frame(index), index)
 
     def _band(self, text: str, size: float) -> Picture:
         band = np.zeros((round(50 * size * self._unit), self._size[0], 3), np.uint8)
-        cv2.putText(band, text, (8, round(len(band) * 0.7)), _FONT, size * self._unit, _TEXT, 1, cv2.LINE_AA)
+        cv2.putText(
+            band, text, (8, round(len(band) * 0.7)), _FONT, size * self._unit, _TEXT, 1, cv2.LINE_AA
+        )
         return band
 
     def _draw(self, picture: Picture, measurement: Measurement) -> None:
@@ -63,9 +69,22 @@ class Annotator:
             return np.asarray((np.array(point) + 0.5) * self._zoom - 0.5)
 
         def line(start: Array, end: Array, *, dashed: bool = False) -> None:
-            stops = (np.linspace(start, end, 14 if dashed else 2) * 2**_SUBPIXEL_BITS).round().astype(int).tolist()
+            stops = (
+                (np.linspace(start, end, 14 if dashed else 2) * 2**_SUBPIXEL_BITS)
+                .round()
+                .astype(int)
+                .tolist()
+            )
             for one, other in zip(stops[::2], stops[1::2], strict=True):
-                cv2.line(picture, one, other, colour, max(1, round(self._unit * 1.5)), cv2.LINE_AA, _SUBPIXEL_BITS)
+                cv2.line(
+                    picture,
+                    one,
+                    other,
+                    colour,
+                    max(1, round(self._unit * 1.5)),
+                    cv2.LINE_AA,
+                    _SUBPIXEL_BITS,
+                )
 
         start, end = placed(measurement.start), placed(measurement.end)
         line(start, end, dashed=not measurement.confirmed)
@@ -77,8 +96,12 @@ class Annotator:
         text, size = self._item.caption(measurement), 0.6 * self._unit
         (width, height), _ = cv2.getTextSize(text, _FONT, size, 1)
         corner = np.array([(start[0] + end[0] - width) / 2, max(start[1], end[1]) + 2.5 * height])
-        left, bottom = np.maximum(np.minimum(corner, self._size - (width, 6)), 0).astype(int).tolist()
-        cv2.rectangle(picture, (left - 3, bottom - height - 3), (left + width + 3, bottom + 5), (0, 0, 0), -1)
+        left, bottom = (
+            np.maximum(np.minimum(corner, self._size - (width, 6)), 0).astype(int).tolist()
+        )
+        cv2.rectangle(
+            picture, (left - 3, bottom - height - 3), (left + width + 3, bottom + 5), (0, 0, 0), -1
+        )
         cv2.putText(picture, text, (left, bottom), _FONT, size, colour, 1, cv2.LINE_AA)
 
 

@@ -12,7 +12,12 @@ from echoview.review.item import percent
 
 Record = dict[str, Any]
 _CLIP_COLUMNS = ("path", "error", "frames", "width", "height", "fps", "exam")
-_VIEW_COLUMNS = {"view": "code", "accepted": "accepted", "probability": "probability", "uncertainty": "uncertainty"}
+_VIEW_COLUMNS = {
+    "view": "code",
+    "accepted": "accepted",
+    "probability": "probability",
+    "uncertainty": "uncertainty",
+}
 _ONSD_COLUMNS = ("best_frame", "usable", "diameter_px", "diameter_mm")
 COLUMNS = (*_CLIP_COLUMNS, *_VIEW_COLUMNS, *_ONSD_COLUMNS, "warnings")
 
@@ -38,7 +43,9 @@ def record(outcome: Outcome, mm_per_px: float | None) -> Record:
 
 
 def _onsd(result: OnsdResult, regions: tuple[Region, ...]) -> Record:
-    length = measure(regions, result.calipers.start, result.calipers.end) if result.calipers else None
+    length = (
+        measure(regions, result.calipers.start, result.calipers.end) if result.calipers else None
+    )
     return asdict(result) | {
         "diameter_px": length and round(length.px, 1),
         "diameter_mm": length and length.mm and round(length.mm, 1),
@@ -47,8 +54,15 @@ def _onsd(result: OnsdResult, regions: tuple[Region, ...]) -> Record:
 
 def row(result: Record) -> list[object]:
     view, onsd = result["view"] or {}, result["onsd"] or {}
-    cells = [*map(result.get, _CLIP_COLUMNS), *map(view.get, _VIEW_COLUMNS.values()), *map(onsd.get, _ONSD_COLUMNS)]
-    return [*(round(cell, 4) if isinstance(cell, float) else cell for cell in cells), " ".join(result["warnings"])]
+    cells = [
+        *map(result.get, _CLIP_COLUMNS),
+        *map(view.get, _VIEW_COLUMNS.values()),
+        *map(onsd.get, _ONSD_COLUMNS),
+    ]
+    return [
+        *(round(cell, 4) if isinstance(cell, float) else cell for cell in cells),
+        " ".join(result["warnings"]),
+    ]
 
 
 def summary(result: Record) -> str:
@@ -60,6 +74,10 @@ def summary(result: Record) -> str:
     elif not onsd["usable"]:
         text = "optic nerve, no measurable frame"
     else:
-        width = f", proposed ONSD {Length(onsd['diameter_px'], onsd['diameter_mm'])}" if onsd["diameter_px"] else ""
+        width = (
+            f", proposed ONSD {Length(onsd['diameter_px'], onsd['diameter_mm'])}"
+            if onsd["diameter_px"]
+            else ""
+        )
         text = f"optic nerve, best frame {onsd['best_frame']} (from 0){width}"
     return ". ".join([text + " [simulated]" * result["simulated"], *result["warnings"]])

@@ -11,7 +11,9 @@ from echoview.export.pdf import print_page
 from echoview.review.study import Study
 
 
-def report_files(study: Study, out: Path, known_views: Collection[str], reference_mm: float | None) -> dict[Path, bytes]:
+def report_files(
+    study: Study, out: Path, known_views: Collection[str], reference_mm: float | None
+) -> dict[Path, bytes]:
     chosen = highlights(study, known_views)
     shown = chosen[: page.MOST_PICTURES]
     html = page.page(study, shown, known_views, reference_mm)
@@ -22,4 +24,6 @@ def report_files(study: Study, out: Path, known_views: Collection[str], referenc
         "results.json": tables.results_json(study),
     }
     folder = out / f"{safe_name(study.title)}-{study.owner.key[:8]}"
-    return {folder / name: content for name, content in (files | dicom_files(study, chosen)).items()}
+    return {
+        folder / name: content for name, content in (files | dicom_files(study, chosen)).items()
+    }

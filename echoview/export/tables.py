@@ -23,21 +23,47 @@ def results_json(study: Study) -> bytes:
         "notice": NOTICE,
         "patient": {"name": owner.name, "id": owner.patient_id, "birth_date": owner.birth_date},
         "study_uid": owner.study_uid,
-        "clips": [_record(item) | {"status": item.status, "review": _review(item)} for item in study.items],
+        "clips": [
+            _record(item) | {"status": item.status, "review": _review(item)} for item in study.items
+        ],
         "eyes": [
-            asdict(eye) | {"values_mm": [round(mm, 1) for mm in eye.values_mm], "mean_mm": round(eye.mean_mm, 1), "spread_mm": round(eye.spread_mm, 1)}
+            asdict(eye)
+            | {
+                "values_mm": [round(mm, 1) for mm in eye.values_mm],
+                "mean_mm": round(eye.mean_mm, 1),
+                "spread_mm": round(eye.spread_mm, 1),
+            }
             for eye in found
             if eye.side
         ],
-        "right_minus_left_mm": {border: round(mm, 1) for border, mm in differences_mm(found).items()},
+        "right_minus_left_mm": {
+            border: round(mm, 1) for border, mm in differences_mm(found).items()
+        },
     }
     return json.dumps(content, indent=1).encode()
 
 
 def clips_csv(study: Study) -> bytes:
-    columns = ["patient", "patient_id", *records.COLUMNS, "status", *(f"review_{name}" for name in _REVIEW_COLUMNS)]
+    columns = [
+        "patient",
+        "patient_id",
+        *records.COLUMNS,
+        "status",
+        *(f"review_{name}" for name in _REVIEW_COLUMNS),
+    ]
     who = [study.owner.name, study.owner.patient_id]
-    return csv_file(columns, ([*who, *records.row(_record(item)), item.status.value, *map(_review(item).get, _REVIEW_COLUMNS)] for item in study.items))
+    return csv_file(
+        columns,
+        (
+            [
+                *who,
+                *records.row(_record(item)),
+                item.status.value,
+                *map(_review(item).get, _REVIEW_COLUMNS),
+            ]
+            for item in study.items
+        ),
+    )
 
 
 def measurements_csv(study: Study) -> bytes:
@@ -50,12 +76,21 @@ def measurements_csv(study: Study) -> bytes:
 
 
 def _record(item: Item) -> records.Record:
-    return records.record(Outcome(item.clip.path, item.clip, item.analysis, item.error), item.review.mm_per_px)
+    return records.record(
+        Outcome(item.clip.path, item.clip, item.analysis, item.error), item.review.mm_per_px
+    )
 
 
 def _review(item: Item) -> records.Record:
     measurements = []
     for each in item.measurements.values():
         length, border = item.length(each), each.border if each.kind == "onsd" else None
-        measurements.append(asdict(each) | {"length_px": round(length.px, 1), "length_mm": length.mm and round(length.mm, 1), "border": border})
+        measurements.append(
+            asdict(each)
+            | {
+                "length_px": round(length.px, 1),
+                "length_mm": length.mm and round(length.mm, 1),
+                "border": border,
+            }
+        )
     return asdict(item.review) | {"side": item.side, "measurements": measurements}

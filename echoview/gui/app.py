@@ -44,7 +44,9 @@ class Application(QApplication):
         gc.collect(1 if self._collections % 240 else 2)
 
 
-def run(paths: Sequence[Path], *, screenshot: Path | None, with_demo: bool) -> tuple[list[str], list[str]]:
+def run(
+    paths: Sequence[Path], *, screenshot: Path | None, with_demo: bool
+) -> tuple[list[str], list[str]]:
     """Returns a line for each clip, and the problems that were not dismissed."""
     application = Application()
     window = Window(data_folder())
@@ -66,7 +68,10 @@ def run(paths: Sequence[Path], *, screenshot: Path | None, with_demo: bool) -> t
         raise KeyboardInterrupt
     if not saved:
         raise ExportError(f"The screenshot cannot be written to {screenshot}.")
-    return [f"{item.clip.path}: {item.title}, {item.finding}".removesuffix(", ") for item in session.workspace.items.values()], problems
+    return [
+        f"{item.clip.path}: {item.title}, {item.finding}".removesuffix(", ")
+        for item in session.workspace.items.values()
+    ], problems
 
 
 def _exit_when_idle(window: Window) -> None:

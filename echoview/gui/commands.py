@@ -44,10 +44,23 @@ def menus(window: "Window") -> dict[str, list[Command]]:
         "&File": _file(window),
         "&Study": _study(window),
         "&Play": _play(window),
-        "&Echo view": [Command(code, NAMES[code], [key], partial(window.reviewer.name_view, code), Needs.NO_SWEEP) for code, key in _VIEW_KEYS.items()],
+        "&Echo view": [
+            Command(
+                code, NAMES[code], [key], partial(window.reviewer.name_view, code), Needs.NO_SWEEP
+            )
+            for code, key in _VIEW_KEYS.items()
+        ],
         "&Optic nerve": _nerve(window),
         "&Measure": _measure(window),
-        "&Help": [Command("help", "Keys and notice", ["F1", "?"], lambda: open_dialog(KeysDialog(window.menu_actions, window)), Needs.NOTHING)],
+        "&Help": [
+            Command(
+                "help",
+                "Keys and notice",
+                ["F1", "?"],
+                lambda: open_dialog(KeysDialog(window.menu_actions, window)),
+                Needs.NOTHING,
+            )
+        ],
     }
 
 
@@ -58,12 +71,35 @@ def _file(window: "Window") -> list[Command]:
         Command("folder", "Open a folder…", ["Ctrl+Shift+O"], window.choose_folder, always),
         Command("demo", "Open the demo", [], session.open_demo, always),
         Command("report", "Export the report…", ["Ctrl+E"], exporter.report),
-        Command("png", "Export this frame as PNG…", ["Ctrl+P"], lambda: exporter.picture(window.reviewer.player.index, ".png")),
-        Command("mp4", "Export this clip as MP4…", ["Ctrl+M"], lambda: exporter.picture(window.reviewer.player.index, ".mp4")),
+        Command(
+            "png",
+            "Export this frame as PNG…",
+            ["Ctrl+P"],
+            lambda: exporter.picture(window.reviewer.player.index, ".png"),
+        ),
+        Command(
+            "mp4",
+            "Export this clip as MP4…",
+            ["Ctrl+M"],
+            lambda: exporter.picture(window.reviewer.player.index, ".mp4"),
+        ),
         Command("labels", "Export labels for training…", ["Ctrl+L"], exporter.labels),
-        Command("close", "Close this study", ["Ctrl+W"], lambda: session.owner and session.close_study(session.owner.key)),
-        Command("stored", "Stored data…", [], lambda: open_dialog(StoredDialog(session, window)), always),
-        Command("settings", "Settings…", ["Ctrl+,"], lambda: open_dialog(SettingsDialog(session, window)), always),
+        Command(
+            "close",
+            "Close this study",
+            ["Ctrl+W"],
+            lambda: session.owner and session.close_study(session.owner.key),
+        ),
+        Command(
+            "stored", "Stored data…", [], lambda: open_dialog(StoredDialog(session, window)), always
+        ),
+        Command(
+            "settings",
+            "Settings…",
+            ["Ctrl+,"],
+            lambda: open_dialog(SettingsDialog(session, window)),
+            always,
+        ),
         Command("quit", "Quit", ["Ctrl+Q"], window.close, always),
     ]
 
@@ -76,10 +112,17 @@ def _study(window: "Window") -> list[Command]:
         Command("study", "Next study", ["Ctrl+PgDown"], partial(clips.step_study, 1)),
         Command("confirm", "Confirm", ["Return", "Enter"], reviewer.confirm),
         Command("unsure", "Next unsure clip", ["N"], clips.next_unsure),
-        Command("star", "Star", ["S"], lambda: session.set(starred=not reviewer.item.review.starred)),
+        Command(
+            "star", "Star", ["S"], lambda: session.set(starred=not reviewer.item.review.starred)
+        ),
         Command("note", "Write a note", ["T"], lambda: window.inspector.write_note()),
         Command("filter", "Filter the list", ["F"], clips.filter.showPopup),
-        Command("details", "File details", ["Ctrl+I"], lambda: window.inspector.setCurrentIndex(1 - window.inspector.currentIndex())),
+        Command(
+            "details",
+            "File details",
+            ["Ctrl+I"],
+            lambda: window.inspector.setCurrentIndex(1 - window.inspector.currentIndex()),
+        ),
         Command("as echo", "Treat as echo", ["Ctrl+1"], partial(session.set, exam="echo")),
         Command("as onsd", "Treat as optic nerve", ["Ctrl+2"], partial(session.set, exam="onsd")),
         Command("as other", "Treat as neither", ["Ctrl+3"], partial(session.set, exam="other")),
@@ -110,10 +153,25 @@ def _play(window: "Window") -> list[Command]:
         Command("last", "Last frame", ["End"], partial(step, MAX_FRAMES)),
         Command("slower", "Slower", [","], partial(transport.change_speed, -1)),
         Command("faster", "Faster", ["."], partial(transport.change_speed, 1)),
-        Command("loop from", "Loop from here", ["["], lambda: reviewer.player.set_loop(first=reviewer.player.index)),
-        Command("loop to", "Loop to here", ["]"], lambda: reviewer.player.set_loop(last=reviewer.player.index)),
+        Command(
+            "loop from",
+            "Loop from here",
+            ["["],
+            lambda: reviewer.player.set_loop(first=reviewer.player.index),
+        ),
+        Command(
+            "loop to",
+            "Loop to here",
+            ["]"],
+            lambda: reviewer.player.set_loop(last=reviewer.player.index),
+        ),
         Command("loop all", "Loop the whole clip", ["\\"], lambda: reviewer.player.set_loop()),
-        Command("compare", "One, two or four clips", ["C"], lambda: stage.split({1: 2, 2: 4, 4: 1}[stage.count])),
+        Command(
+            "compare",
+            "One, two or four clips",
+            ["C"],
+            lambda: stage.split({1: 2, 2: 4, 4: 1}[stage.count]),
+        ),
         Command("zoom in", "Zoom in", ["+"], lambda: stage.pane.picture.zoom(1.25)),
         Command("zoom out", "Zoom out", ["-"], lambda: stage.pane.picture.zoom(0.8)),
         Command("fit", "Fit", ["="], lambda: stage.pane.picture.fit()),
@@ -130,11 +188,36 @@ def _nerve(window: "Window") -> list[Command]:
     command = partial(Command, needs=Needs.SWEEP)
     return [
         command("best", "Go to the best frame", ["B"], reviewer.go_to_best),
-        *(command(f"candidate {rank}", f"Go to candidate {rank}", [str(rank)], partial(reviewer.go_to_candidate, rank)) for rank in (1, 2, 3)),
+        *(
+            command(
+                f"candidate {rank}",
+                f"Go to candidate {rank}",
+                [str(rank)],
+                partial(reviewer.go_to_candidate, rank),
+            )
+            for rank in (1, 2, 3)
+        ),
         command("choose", "Make this the best frame", ["Shift+B"], reviewer.choose_best),
-        command("key", "Mark as a key frame", ["K"], lambda: reviewer.toggle_key_frames(range(reviewer.player.index, reviewer.player.index + 1))),
-        command("keys", "Mark the loop as key frames", ["Shift+K"], lambda: reviewer.toggle_key_frames(reviewer.player.loop)),
-        command("reject", "No measurable frame", ["0"], partial(session.set, key_frames=(), best_frame=None)),
+        command(
+            "key",
+            "Mark as a key frame",
+            ["K"],
+            lambda: reviewer.toggle_key_frames(
+                range(reviewer.player.index, reviewer.player.index + 1)
+            ),
+        ),
+        command(
+            "keys",
+            "Mark the loop as key frames",
+            ["Shift+K"],
+            lambda: reviewer.toggle_key_frames(reviewer.player.loop),
+        ),
+        command(
+            "reject",
+            "No measurable frame",
+            ["0"],
+            partial(session.set, key_frames=(), best_frame=None),
+        ),
         command("propose", "Propose calipers here", ["M"], reviewer.propose),
         command("sheath", "Draw the diameter", ["O"], partial(reviewer.arm, Tool.SHEATH)),
         command("border", "Outside or inside the dura", ["Shift+O"], reviewer.switch_border),
@@ -154,7 +237,15 @@ def _measure(window: "Window") -> list[Command]:
         Command("distance", "Distance", ["D"], partial(reviewer.arm, Tool.DISTANCE)),
         Command("scale", "Set the scale", ["Shift+D"], partial(reviewer.arm, Tool.SCALE)),
         Command("hold", "Select the next caliper", ["X"], lambda: reviewer.calipers.hold_next()),
-        *(Command(f"nudge {arrow}", f"Move the caliper {arrow.lower()}", [f"Alt+{arrow}"], partial(nudge, arrow)) for arrow in _ARROWS),
+        *(
+            Command(
+                f"nudge {arrow}",
+                f"Move the caliper {arrow.lower()}",
+                [f"Alt+{arrow}"],
+                partial(nudge, arrow),
+            )
+            for arrow in _ARROWS
+        ),
         Command("remove", "Remove the measurement", ["Del", "Backspace"], reviewer.remove),
         Command("cancel", "Cancel, or dismiss", ["Esc"], window.escape, Needs.NOTHING),
     ]

@@ -28,7 +28,11 @@ class Exporter(QObject):
 
     def report(self) -> None:
         session = self._session
-        if not (folder := QFileDialog.getExistingDirectory(self._window, "Export the study's report into")) or not (study := session.study):
+        if not (
+            folder := QFileDialog.getExistingDirectory(
+                self._window, "Export the study's report into"
+            )
+        ) or not (study := session.study):
             return
         views, reference_mm = session.known_views, session.preferences.reference_mm
 
@@ -40,19 +44,31 @@ class Exporter(QObject):
         self._export(build)
 
     def labels(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self._window, "Export the open studies' labels into"):
+        if folder := QFileDialog.getExistingDirectory(
+            self._window, "Export the open studies' labels into"
+        ):
             studies = self._session.workspace.studies()
             self._export(lambda _: label_files(studies, Path(folder)))
 
     def picture(self, index: int, suffix: str) -> None:
         if item := self._session.item:
             dialog = PreviewDialog(item, index, self.lane, self._window)
-            dialog.accepted.connect(lambda: self._save_picture(item, index, suffix, deidentify=dialog.deidentify.isChecked()))
+            dialog.accepted.connect(
+                lambda: self._save_picture(
+                    item, index, suffix, deidentify=dialog.deidentify.isChecked()
+                )
+            )
             open_dialog(dialog)
 
     def _save_picture(self, item: Item, index: int, suffix: str, *, deidentify: bool) -> None:
         name = f"echoview-{item.key[:6]}{f'-frame-{index + 1}' if suffix == '.png' else ''}{suffix}"
-        chosen, _ = QFileDialog.getSaveFileName(self._window, "Export", name, f"*{suffix}", options=QFileDialog.Option.DontConfirmOverwrite)
+        chosen, _ = QFileDialog.getSaveFileName(
+            self._window,
+            "Export",
+            name,
+            f"*{suffix}",
+            options=QFileDialog.Option.DontConfirmOverwrite,
+        )
         path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
 
         def build(job: Job) -> Files:
@@ -73,14 +89,26 @@ class Exporter(QObject):
             self._fail("Nothing is confirmed yet, so there are no labels to export.")
         elif taken := [path for path in files if path.exists()]:
             others = f" and {len(taken) - 1} more" * (len(taken) > 1)
-            message(self._window, f"Replace {taken[0]}{others}?", verb="Replace", then=partial(self._write, files, replace=True))
+            message(
+                self._window,
+                f"Replace {taken[0]}{others}?",
+                verb="Replace",
+                then=partial(self._write, files, replace=True),
+            )
         else:
             self._write(files, replace=False)
 
     def _write(self, files: Files, *, replace: bool) -> None:
-        sources, first = [item.clip.path for item in self._session.workspace.items.values()], next(iter(files))
+        sources, first = (
+            [item.clip.path for item in self._session.workspace.items.values()],
+            next(iter(files)),
+        )
         done = f"Exported to {first if len(files) == 1 else first.parent}"
-        self.lane.submit(lambda _: write_files(files, replace=replace, sources=sources), lambda _: self._session.hint.emit(done), self._fail)
+        self.lane.submit(
+            lambda _: write_files(files, replace=replace, sources=sources),
+            lambda _: self._session.hint.emit(done),
+            self._fail,
+        )
 
     def _fail(self, problem: str) -> None:
         self._session.hint.emit("")

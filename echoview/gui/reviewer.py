@@ -68,7 +68,9 @@ class Reviewer(QObject):
 
     def choose_best(self) -> None:
         self.player.pause()
-        self._session.set(best_frame=self.player.index, key_frames=self.item.review.key_frames or None)
+        self._session.set(
+            best_frame=self.player.index, key_frames=self.item.review.key_frames or None
+        )
         self.propose()
 
     def toggle_key_frames(self, frames: range) -> None:
@@ -87,10 +89,17 @@ class Reviewer(QObject):
 
         def place(found: Calipers | None) -> None:
             if not found:
-                self._session.hint.emit("The sheath's borders are unclear in this frame, so nothing is proposed. O draws them.")
+                self._session.hint.emit(
+                    "The sheath's borders are unclear in this frame, so nothing is proposed. O draws them."
+                )
                 return
             proposal = proposed(found, index)
-            self._session.decide(lambda review: review.with_measurement(name, review.measurements.get(name, proposal)), key=item.key)
+            self._session.decide(
+                lambda review: review.with_measurement(
+                    name, review.measurements.get(name, proposal)
+                ),
+                key=item.key,
+            )
 
         if name not in item.measurements:
             self._session.analyst.propose(item, index, place)
@@ -107,15 +116,23 @@ class Reviewer(QObject):
         if not self.calipers.held:
             return
         name, result = self.calipers.held[0], self.item.onsd_result
-        dismissed = self.item.review.proposal_dismissed or bool(result and name == sheath_name(result.best_frame))
-        self._session.decide(lambda review: replace(review.with_measurement(name, None), proposal_dismissed=dismissed))
+        dismissed = self.item.review.proposal_dismissed or bool(
+            result and name == sheath_name(result.best_frame)
+        )
+        self._session.decide(
+            lambda review: replace(
+                review.with_measurement(name, None), proposal_dismissed=dismissed
+            )
+        )
 
     def switch_border(self) -> None:
         name = sheath_name(self.player.index)
         if sheath := self.item.measurements.get(name):
             border = "inner" if sheath.border == "outer" else "outer"
             self._put(name, replace(sheath, border=border))
-            self._session.hint.emit(f"This value is now recorded as {BORDERS[border]}. Put the calipers there.")
+            self._session.hint.emit(
+                f"This value is now recorded as {BORDERS[border]}. Put the calipers there."
+            )
 
     def _confirm_sheath(self, item: Item) -> None:
         """Only what is on screen can be confirmed, so the first Enter may only go there."""
@@ -126,10 +143,17 @@ class Reviewer(QObject):
         elif waiting:
             self.player.seek(waiting[0])
             self._session.hint.emit("Check the calipers. Enter confirms them.")
-        elif item.onsd_result and item.best_frame is None and not item.measurements and not item.review.key_frames:
+        elif (
+            item.onsd_result
+            and item.best_frame is None
+            and not item.measurements
+            and not item.review.key_frames
+        ):
             self._session.set(key_frames=())
         else:
-            self._session.hint.emit("This frame has no calipers. M proposes them, and O draws them.")
+            self._session.hint.emit(
+                "This frame has no calipers. M proposes them, and O draws them."
+            )
 
     def _put(self, name: str, measurement: Measurement) -> None:
         self._session.decide(lambda review: review.with_measurement(name, measurement))
@@ -145,12 +169,18 @@ class Reviewer(QObject):
         self.calipers.held = (name, "end")
 
     def _ask_length(self, item: Item, line: Measurement) -> None:
-        across_px = math.hypot(line.end[0] - line.start[0], (line.end[1] - line.start[1]) * item.clip.pixel_aspect)
+        across_px = math.hypot(
+            line.end[0] - line.start[0], (line.end[1] - line.start[1]) * item.clip.pixel_aspect
+        )
         dialog = QInputDialog(self._stage)
         dialog.setWindowTitle("Set the scale")
         dialog.setLabelText("The length of that line in millimetres:")
         dialog.setDoubleRange(0.1, 1000)
         dialog.setDoubleDecimals(1)
         dialog.setDoubleValue(10)
-        dialog.doubleValueSelected.connect(lambda mm: self._session.decide(lambda review: replace(review, mm_per_px=mm / across_px), key=item.key))
+        dialog.doubleValueSelected.connect(
+            lambda mm: self._session.decide(
+                lambda review: replace(review, mm_per_px=mm / across_px), key=item.key
+            )
+        )
         open_dialog(dialog)

@@ -84,7 +84,9 @@ class Session(QObject):
             self.key = self.analyst.favourite = key
             self.selected.emit()
 
-    def decide(self, change: Callable[[Review], Review], *, key: str | None = None, merge: bool = False) -> None:
+    def decide(
+        self, change: Callable[[Review], Review], *, key: str | None = None, merge: bool = False
+    ) -> None:
         """For the selected clip, unless another is named."""
         if (key := key or self.key) and (before := self.workspace.items.get(key)):
             self.workspace.decide(key, change, merge=merge)
@@ -106,7 +108,9 @@ class Session(QObject):
         before, self.preferences = self.preferences, replace(self.preferences, **values)
         self.preferences.save(self.store, before=before)
         self.check_store()
-        if any(getattr(before, name) != getattr(self.preferences, name) for name in _ANALYSIS_SETTINGS):
+        if any(
+            getattr(before, name) != getattr(self.preferences, name) for name in _ANALYSIS_SETTINGS
+        ):
             self.analyst.configure(self.preferences)
         if self.key:
             self.changed.emit(self.key)
@@ -125,7 +129,16 @@ class Session(QObject):
         owners = [study.owner for study in self.workspace.studies() if study.owner.key == study_key]
         keys = [key for owner in owners for key in self.workspace.members(owner)]
         if self.key in keys:
-            self.select(next((key for key in self.workspace.items if self.workspace.owners[key] not in owners), None))
+            self.select(
+                next(
+                    (
+                        key
+                        for key in self.workspace.items
+                        if self.workspace.owners[key] not in owners
+                    ),
+                    None,
+                )
+            )
         for key in keys:
             self.analyst.forget(key)
         if erase:

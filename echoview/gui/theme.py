@@ -11,19 +11,43 @@ from echoview.review.item import Status
 BACKGROUND, PANEL, RAISED, LINE = "#0b0e12", "#141920", "#1e252f", "#2c3542"
 TEXT, MUTED = "#e6eaf0", "#93a0b2"
 ACCENT, GOOD, DOUBT, BAD = "#58b0ff", "#50dca0", "#ffbe46", "#ff7b72"
-STATUS_COLOURS = {Status.WAITING: MUTED, Status.FAILED: BAD, Status.UNSURE: DOUBT, Status.SUGGESTED: ACCENT, Status.CONFIRMED: GOOD}
+STATUS_COLOURS = {
+    Status.WAITING: MUTED,
+    Status.FAILED: BAD,
+    Status.UNSURE: DOUBT,
+    Status.SUGGESTED: ACCENT,
+    Status.CONFIRMED: GOOD,
+}
 
 
 def apply(application: QApplication) -> None:
     application.setStyle("Fusion")
     palette, role = QPalette(QColor(RAISED), QColor(PANEL)), QPalette.ColorRole
-    colours = {role.Base: BACKGROUND, role.Highlight: "#27507a", role.PlaceholderText: MUTED, role.ToolTipBase: RAISED, role.Link: ACCENT}
-    colours |= dict.fromkeys((role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText), TEXT)
+    colours = {
+        role.Base: BACKGROUND,
+        role.Highlight: "#27507a",
+        role.PlaceholderText: MUTED,
+        role.ToolTipBase: RAISED,
+        role.Link: ACCENT,
+    }
+    colours |= dict.fromkeys(
+        (role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText), TEXT
+    )
     for name, colour in colours.items():
         palette.setColor(name, QColor(colour))
     for name in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, name, QColor("#5c6878"))
     application.setPalette(palette)
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(panel=PANEL, raised=RAISED, line=LINE, muted=MUTED, text=TEXT, accent=ACCENT, doubt=DOUBT))
+    application.setStyleSheet(
+        sheet.substitute(
+            panel=PANEL,
+            raised=RAISED,
+            line=LINE,
+            muted=MUTED,
+            text=TEXT,
+            accent=ACCENT,
+            doubt=DOUBT,
+        )
+    )
     application.setWindowIcon(QIcon(str(RESOURCES / "echoview.png")))

@@ -97,7 +97,9 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int) -> QBoxLay
     return layout
 
 
-def message(parent: QWidget | None, text: str, *, verb: str = "", then: Callable[[], object] | None = None) -> QMessageBox:
+def message(
+    parent: QWidget | None, text: str, *, verb: str = "", then: Callable[[], object] | None = None
+) -> QMessageBox:
     """With `then`, a question whose safe answer is the default."""
     box = QMessageBox(QMessageBox.Icon.Warning, "EchoView", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -110,7 +112,15 @@ def message(parent: QWidget | None, text: str, *, verb: str = "", then: Callable
 
 
 def to_pixmap(picture: Picture) -> QPixmap:
-    return QPixmap.fromImage(QImage(picture.data, picture.shape[1], len(picture), picture.strides[0], QImage.Format.Format_RGB888))
+    return QPixmap.fromImage(
+        QImage(
+            picture.data,
+            picture.shape[1],
+            len(picture),
+            picture.strides[0],
+            QImage.Format.Format_RGB888,
+        )
+    )
 
 
 def open_dialog(dialog: QDialog) -> None:

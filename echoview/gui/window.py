@@ -33,7 +33,11 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.session = session = Session(folder, self)
         self.stage, self.clips, self.banner = Stage(session), ClipList(session), Banner()
-        self.transport, self.reviewer, self.exporter = Transport(self.stage), Reviewer(session, self.stage), Exporter(session, self)
+        self.transport, self.reviewer, self.exporter = (
+            Transport(self.stage),
+            Reviewer(session, self.stage),
+            Exporter(session, self),
+        )
         self.commands: dict[str, QAction] = {}
         self.menu_actions: dict[str, list[QAction]] = {}
         self._build_menus()
@@ -51,10 +55,14 @@ class Window(QMainWindow):
         self._lock = QLockFile(str(folder / "window.lock"))
         self._lock.setStaleLockTime(0)
         if not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
-            self.banner.add("EchoView is open in another window too. Both save. If both change the same thing, the later change stands.")
+            self.banner.add(
+                "EchoView is open in another window too. Both save. If both change the same thing, the later change stands."
+            )
 
     def choose_files(self) -> None:
-        self.session.open([Path(name) for name in QFileDialog.getOpenFileNames(self, "Open clips")[0]])
+        self.session.open(
+            [Path(name) for name in QFileDialog.getOpenFileNames(self, "Open clips")[0]]
+        )
 
     def choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a folder"):
@@ -78,7 +86,9 @@ class Window(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.session.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.session.open(
+            [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        )
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the sender delete them
         event.accept()
 
@@ -86,9 +96,16 @@ class Window(QMainWindow):
         self.session.store.write({})
         if self.session.store.unsaved and not self._may_lose_changes:
             event.ignore()
-            message(self, f"{self.session.store.notice}\n\nQuit and lose them?", verb="Quit", then=self._quit_anyway)
+            message(
+                self,
+                f"{self.session.store.notice}\n\nQuit and lose them?",
+                verb="Quit",
+                then=self._quit_anyway,
+            )
             return
-        self.session.prefer(geometry=_text(self.saveGeometry()), splitter=_text(self._splitter.saveState()))
+        self.session.prefer(
+            geometry=_text(self.saveGeometry()), splitter=_text(self._splitter.saveState())
+        )
         self.shut()
 
     def shut(self) -> None:
@@ -119,7 +136,11 @@ class Window(QMainWindow):
     def _action(self, command: Command) -> QAction:
         self.commands[command.name] = action = QAction(command.text, self)
         keys = command.keys
-        action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, QKeySequence.StandardKey) else list(map(QKeySequence, keys)))
+        action.setShortcuts(
+            QKeySequence.keyBindings(keys)
+            if isinstance(keys, QKeySequence.StandardKey)
+            else list(map(QKeySequence, keys))
+        )
         action.triggered.connect(lambda: command.run())
         self._needs[action] = command.needs
         return action
@@ -127,7 +148,10 @@ class Window(QMainWindow):
     def _list_recent(self) -> None:
         self.recent.clear()
         for study in self.session.workspace.stored_studies()[:_RECENT]:
-            self.recent.addAction(study.title[:100].replace("&", "&&"), partial(self.session.open, list(map(Path, study.paths))))
+            self.recent.addAction(
+                study.title[:100].replace("&", "&&"),
+                partial(self.session.open, list(map(Path, study.paths))),
+            )
 
     def _lay_out(self) -> None:
         middle = column(self.stage, self.transport)
@@ -146,9 +170,13 @@ class Window(QMainWindow):
         whole.setStretch(1, 1)
         self.setCentralWidget(boxed(whole))
         self.setStatusBar(self.status)
-        self.resize(QSize(1366, 800).boundedTo(self.screen().availableSize().expandedTo(QSize(1200, 700))))
+        self.resize(
+            QSize(1366, 800).boundedTo(self.screen().availableSize().expandedTo(QSize(1200, 700)))
+        )
         self.restoreGeometry(QByteArray.fromBase64(self.session.preferences.geometry.encode()))
-        self._splitter.restoreState(QByteArray.fromBase64(self.session.preferences.splitter.encode()))
+        self._splitter.restoreState(
+            QByteArray.fromBase64(self.session.preferences.splitter.encode())
+        )
 
     def _follow(self) -> None:
         self._pages.setCurrentIndex(bool(self.session.key))
@@ -158,7 +186,14 @@ class Window(QMainWindow):
 
     def _enable(self) -> None:
         item = self.session.item
-        met = {Needs.NOTHING, *([Needs.CLIP, Needs.SWEEP if item.exam == Exam.ONSD else Needs.NO_SWEEP] if item else [])}
+        met = {
+            Needs.NOTHING,
+            *(
+                [Needs.CLIP, Needs.SWEEP if item.exam == Exam.ONSD else Needs.NO_SWEEP]
+                if item
+                else []
+            ),
+        }
         for action, needs in self._needs.items():
             action.setEnabled(needs in met)
 

@@ -70,14 +70,18 @@ class _Search:
         try:
             with reading(folder):
                 if depth > limits.MAX_FOLDER_DEPTH:
-                    raise MediaError(f"it is over the limit of {limits.MAX_FOLDER_DEPTH} folders deep")
+                    raise MediaError(
+                        f"it is over the limit of {limits.MAX_FOLDER_DEPTH} folders deep"
+                    )
                 entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
         except MediaError as error:
             yield Found(folder, str(error))
             return
         self._entries += len(entries)
         if self._entries > limits.MAX_FILES:
-            raise MediaError(f"it is over the limit of {limits.MAX_FILES:,} files. Open a part of it")
+            raise MediaError(
+                f"it is over the limit of {limits.MAX_FILES:,} files. Open a part of it"
+            )
         for entry in sorted(entries, key=natural_order):
             if os.path.isdir(entry) and folder.resolve().is_relative_to(entry.resolve()):
                 yield Found(entry, f"{entry.name}: the link loops back to a folder that holds it.")
@@ -102,7 +106,9 @@ def _is_worth_opening(path: Path) -> bool:
         if not stat.S_ISREG(path.stat().st_mode):
             return False
         if kind_of(path) is None:
-            return path.suffix.lower() in _MEDIA_SUFFIXES or (not path.suffix and not path.stat().st_size)
+            return path.suffix.lower() in _MEDIA_SUFFIXES or (
+                not path.suffix and not path.stat().st_size
+            )
         return not _is_index(path)
     except OSError:
         return True  # opening it will name the cause

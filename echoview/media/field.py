@@ -22,7 +22,9 @@ class ScanField:
     found: bool  # False when nothing looks like a scan; the outline is then the whole picture
 
     def mask(self, height: int, width: int) -> Array:
-        return cv2.fillConvexPoly(np.zeros((height, width), np.uint8), self.outline.astype(np.int32), (255,))
+        return cv2.fillConvexPoly(
+            np.zeros((height, width), np.uint8), self.outline.astype(np.int32), (255,)
+        )
 
 
 def find_field(clip: Clip) -> ScanField:
@@ -36,8 +38,12 @@ def field_in(pictures: list[Picture], box: tuple[int, ...] | None = None) -> Sca
     left, top, right, bottom = box or (0, 0, *pictures[0].shape[1::-1])
     extent = np.array([right - left, bottom - top])
     size = np.maximum(extent * _WORKING_SIZE // extent.max(), 1)
-    greys = [cv2.cvtColor(picture[top:bottom, left:right], cv2.COLOR_RGB2GRAY) for picture in pictures]
-    small = np.stack([cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA) for grey in greys])
+    greys = [
+        cv2.cvtColor(picture[top:bottom, left:right], cv2.COLOR_RGB2GRAY) for picture in pictures
+    ]
+    small = np.stack(
+        [cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA) for grey in greys]
+    )
     scan = _scan_pixels(small)
     if found := bool(scan.any()):
         scan = cv2.dilate(scan, _NEIGHBOURS)

@@ -14,7 +14,9 @@ def check_picture(width: int, height: int) -> None:
     if width <= 0 or height <= 0:
         raise MediaError("its header gives the picture no size, so the file is damaged")
     if width * height > MAX_PIXELS:
-        raise MediaError(f"its {width} x {height} picture is over the limit of {MAX_PIXELS:,} pixels")
+        raise MediaError(
+            f"its {width} x {height} picture is over the limit of {MAX_PIXELS:,} pixels"
+        )
 
 
 def check_frames(count: int) -> None:

@@ -31,7 +31,10 @@ def kind_of(path: Path) -> Kind | None:
         head = file.read(132)
     if head[128:] == b"DICM":
         return Kind.DICOM
-    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) or (head[:2], head[6:10]) == (b"BM", bytes(4)):
+    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) or (head[:2], head[6:10]) == (
+        b"BM",
+        bytes(4),
+    ):
         return Kind.STILL
     if head[4:8] in _MP4_BOXES or head[8:12] == b"AVI " or head.startswith(_VIDEO_STARTS):
         return Kind.VIDEO

@@ -32,13 +32,19 @@ def torchvision_model(name: str, pretrained: Pretrained) -> nn.Module:
         raise DataError("timm's weights fit only the ResNets. Use --pretrained torchvision.")
     first_weights = next(iter(models.get_model_weights(name)))  # type: ignore[call-overload]
     try:
-        model: nn.Module = models.get_model(name, weights=first_weights if pretrained == "torchvision" else None)
+        model: nn.Module = models.get_model(
+            name, weights=first_weights if pretrained == "torchvision" else None
+        )
         if pretrained == "timm":
             import timm
 
-            model.load_state_dict(timm.create_model(f"{name}.a1_in1k", pretrained=True).state_dict())
+            model.load_state_dict(
+                timm.create_model(f"{name}.a1_in1k", pretrained=True).state_dict()
+            )
     except OSError as error:
-        raise DataError(f"The ImageNet weights cannot be downloaded from {pretrained}: {error}") from error
+        raise DataError(
+            f"The ImageNet weights cannot be downloaded from {pretrained}: {error}"
+        ) from error
     return model
 
 
@@ -47,7 +53,9 @@ def split_backbone(name: str, pretrained: Pretrained) -> tuple[nn.Sequential, nn
         raise DataError(f"Unknown backbone '{name}'. Choose from: {', '.join(BACKBONES)}.")
     stages = list(torchvision_model(name.removesuffix("_short"), pretrained).children())
     if name.startswith("resnet"):
-        return nn.Sequential(*stages[:5]), nn.Sequential(*stages[5 : 7 if name == SHORT_RESNET else 8])
+        return nn.Sequential(*stages[:5]), nn.Sequential(
+            *stages[5 : 7 if name == SHORT_RESNET else 8]
+        )
     stages = list(stages[0].children())
     if name.startswith("densenet"):
         return nn.Sequential(*stages[:5]), nn.Sequential(*stages[5:], nn.ReLU())

@@ -24,7 +24,11 @@ class _Baseline(Network):
 
 def _with_classes(model: nn.Module, class_count: int) -> nn.Module:
     """Swap the last layer of a torchvision model, wherever it keeps it."""
-    name, last = [item for item in model.named_modules() if isinstance(item[1], nn.Linear | nn.Conv2d | nn.Conv3d)][-1]
+    name, last = [
+        item
+        for item in model.named_modules()
+        if isinstance(item[1], nn.Linear | nn.Conv2d | nn.Conv3d)
+    ][-1]
     if isinstance(last, nn.Linear):
         model.set_submodule(name, nn.Linear(last.in_features, class_count))
     elif isinstance(last, nn.Conv2d | nn.Conv3d):
@@ -35,12 +39,22 @@ def _with_classes(model: nn.Module, class_count: int) -> nn.Module:
 class ImageModel(_Baseline):
     """Any torchvision image model on the anchor alone; anchors then vote."""
 
-    def __init__(self, *, class_count: int, size: int, length: int, backbone: str, pretrained: Pretrained = "none") -> None:
+    def __init__(
+        self,
+        *,
+        class_count: int,
+        size: int,
+        length: int,
+        backbone: str,
+        pretrained: Pretrained = "none",
+    ) -> None:
         super().__init__(size, length)
         self.stem: nn.Module = nn.Identity()
         if backbone == SHORT_RESNET:
             self.stem, rest = split_backbone(backbone, pretrained)
-            self.model: nn.Module = nn.Sequential(rest, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, class_count))
+            self.model: nn.Module = nn.Sequential(
+                rest, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, class_count)
+            )
         else:
             self.model = _with_classes(torchvision_model(backbone, pretrained), class_count)
 
@@ -54,7 +68,15 @@ class ImageModel(_Baseline):
 class VideoModel(_Baseline):
     """Any torchvision video model."""
 
-    def __init__(self, *, class_count: int, size: int, length: int, backbone: str, pretrained: Pretrained = "none") -> None:
+    def __init__(
+        self,
+        *,
+        class_count: int,
+        size: int,
+        length: int,
+        backbone: str,
+        pretrained: Pretrained = "none",
+    ) -> None:
         super().__init__(size, length)
         self._length = length
         self.model = _with_classes(torchvision_model(backbone, pretrained), class_count)
@@ -85,7 +107,9 @@ class RecurrentModel(_Baseline):
         self._hidden, both_ways = hidden, cell == "bilstm"
         recurrent = nn.GRU if cell == "gru" else nn.LSTM
         self.recurrent = recurrent(width, hidden, layers, batch_first=True, bidirectional=both_ways)
-        self.classifier = nn.Sequential(nn.Dropout(0.3), nn.Linear(hidden * (1 + both_ways), class_count))
+        self.classifier = nn.Sequential(
+            nn.Dropout(0.3), nn.Linear(hidden * (1 + both_ways), class_count)
+        )
 
     def forward(self, windows: Tensor) -> Tensor:
         features = pooled(self.rest(self.stem(windows.flatten(0, 1))))

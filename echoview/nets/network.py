@@ -31,7 +31,9 @@ class Network(nn.Module):
     def graphs(self) -> dict[str, Graph]:
         raise NotImplementedError
 
-    def part(self, method: Callable[..., object], *shapes: Shape, any_length: bool = False) -> Graph:
+    def part(
+        self, method: Callable[..., object], *shapes: Shape, any_length: bool = False
+    ) -> Graph:
         return Graph(_Part(self, method.__name__).train(self.training), shapes, any_length)
 
 

@@ -36,7 +36,13 @@ class TokenMean(nn.Module):
 
         self.transformer: Any
         if name == "usfm":
-            self.transformer = Beit(num_classes=0, global_pool="token", use_abs_pos_emb=False, use_shared_rel_pos_bias=True, init_values=0.1)
+            self.transformer = Beit(
+                num_classes=0,
+                global_pool="token",
+                use_abs_pos_emb=False,
+                use_shared_rel_pos_bias=True,
+                init_values=0.1,
+            )
         else:
             self.transformer = timm.create_model("vit_small_patch14_dinov2", img_size=size)
         self.width: int = self.transformer.embed_dim

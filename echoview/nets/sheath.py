@@ -33,7 +33,9 @@ class OcularEncoder(nn.Module):
 
 
 def _convolution(inputs: int, outputs: int, kernel: int = 3, dilation: int = 1) -> nn.Sequential:
-    layer = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2 * dilation, dilation=dilation, bias=False)
+    layer = nn.Conv2d(
+        inputs, outputs, kernel, padding=kernel // 2 * dilation, dilation=dilation, bias=False
+    )
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
 
 

@@ -43,7 +43,9 @@ def place_calipers(globe: Array, sheath: Array, mm_per_px: float | None) -> Cali
     ends = []
     for side in (-across, across):
         line = site + np.outer(reach, side)
-        profile = np.mean([_sample(sheath, line + shift * px_per_mm * axis) for shift in (-0.4, 0, 0.4)], axis=0)
+        profile = np.mean(
+            [_sample(sheath, line + shift * px_per_mm * axis) for shift in (-0.4, 0, 0.4)], axis=0
+        )
         sure, border, outside = (int((profile < level).argmax()) for level in (0.8, 0.5, 0.2))
         if not border or not outside or (outside - sure) * _STEP_MM > _VAGUEST_BORDER_MM:
             return None
@@ -54,13 +56,20 @@ def place_calipers(globe: Array, sheath: Array, mm_per_px: float | None) -> Cali
     return Calipers(*((float(x), float(y)) for x, y in (*ends, retina)))
 
 
-def _refined_axis(sheath: Array, middle: Array, axis: Array, px_per_mm: float) -> tuple[Array, Array]:
+def _refined_axis(
+    sheath: Array, middle: Array, axis: Array, px_per_mm: float
+) -> tuple[Array, Array]:
     """A line through the middles of cross-sections. Short ones, at the ends, count for little."""
     along, aside = np.linspace(-3, 3, 13) * px_per_mm, np.linspace(-5, 5, 41) * px_per_mm
     across = np.array([axis[1], -axis[0]])
-    sections = np.array([_sample(sheath, middle + at * axis + np.outer(aside, across)) for at in along]) + 1e-6
+    sections = (
+        np.array([_sample(sheath, middle + at * axis + np.outer(aside, across)) for at in along])
+        + 1e-6
+    )
     widths = sections.sum(axis=1)
-    slope, shift = np.polyfit(along, sections @ aside / widths, 1, w=(widths / widths.max()) ** 3 + 1e-3)
+    slope, shift = np.polyfit(
+        along, sections @ aside / widths, 1, w=(widths / widths.max()) ** 3 + 1e-3
+    )
     return middle + shift * across, _unit(axis + np.clip(slope, -0.4, 0.4) * across)
 
 

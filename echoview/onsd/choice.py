@@ -22,4 +22,7 @@ def candidates(scores: Array, times_s: Array, threshold: float) -> list[int]:
 
 def _are_separate(scores: Array, times_s: Array, lower: int, higher: int) -> bool:
     between = scores[min(lower, higher) : max(lower, higher)]
-    return bool(abs(times_s[lower] - times_s[higher]) >= _LEAST_GAP_S and between.min() < _VALLEY * scores[lower])
+    return bool(
+        abs(times_s[lower] - times_s[higher]) >= _LEAST_GAP_S
+        and between.min() < _VALLEY * scores[lower]
+    )

@@ -54,12 +54,27 @@ def propose(model: Model, found: Segmentation, mm_per_px: float | None) -> Calip
 
 def score_frames(scorer: Model, clip: Clip, field: ScanField, progress: Progress) -> Array:
     inputs = scorer.bundle.card.preprocessing
-    feed = batches(clip, range(clip.frame_count), inputs.cropper(field, clip.pixel_aspect), scorer.batch_size, progress)
-    features = np.concatenate([scorer.run("encode", inputs.tensor(squares))[0] for _, squares in feed])
+    feed = batches(
+        clip,
+        range(clip.frame_count),
+        inputs.cropper(field, clip.pixel_aspect),
+        scorer.batch_size,
+        progress,
+    )
+    features = np.concatenate(
+        [scorer.run("encode", inputs.tensor(squares))[0] for _, squares in feed]
+    )
     return np.asarray(scorer.run("score", features[None])[0][0])
 
 
-def judge_sweep(scorer: Model, segmenter: Model, clip: Clip, field: ScanField, mm_per_px: float | None, progress: Progress) -> OnsdResult:
+def judge_sweep(
+    scorer: Model,
+    segmenter: Model,
+    clip: Clip,
+    field: ScanField,
+    mm_per_px: float | None,
+    progress: Progress,
+) -> OnsdResult:
     scores = score_frames(scorer, clip, field, progress) if clip.frame_count > 1 else np.zeros(1)
     best = int(scores.argmax())
     found = segment(segmenter, clip.frame(best), field, clip.pixel_aspect)
@@ -69,4 +84,10 @@ def judge_sweep(scorer: Model, segmenter: Model, clip: Clip, field: ScanField, m
         threshold = scorer.bundle.card.thresholds["usable"]
     chosen = candidates(scores, np.array(clip.timeline_s), threshold)
     calipers = propose(segmenter, found, mm_per_px) if chosen else None
-    return OnsdResult(tuple(round(score, 4) for score in scores.tolist()), best, tuple(chosen), bool(chosen), calipers)
+    return OnsdResult(
+        tuple(round(score, 4) for score in scores.tolist()),
+        best,
+        tuple(chosen),
+        bool(chosen),
+        calipers,
+    )

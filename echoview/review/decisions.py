@@ -49,7 +49,9 @@ class Review:
         """Each decision is stored apart, so that two windows do not undo each other's."""
         values, blank = asdict(self), asdict(Review())
         values |= {_MEASUREMENT + name: each for name, each in values.pop("measurements").items()}
-        return {name: json.dumps(value) for name, value in values.items() if value != blank.get(name)}
+        return {
+            name: json.dumps(value) for name, value in values.items() if value != blank.get(name)
+        }
 
     @classmethod
     def from_entries(cls, entries: dict[str, str]) -> "Review":
@@ -69,4 +71,8 @@ def difference(before: Review, after: Review) -> Entries:
 
 def _known(kind: type, values: dict[str, Any]) -> dict[str, Any]:
     names = {each.name for each in fields(kind)}
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items() if name in names}
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in values.items()
+        if name in names
+    }

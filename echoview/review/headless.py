@@ -13,7 +13,9 @@ from echoview.review.study import Study
 from echoview.review.workspace import Workspace
 
 
-def review_files(paths: Sequence[Path], analyzer: Analyzer, store: Store, mm_per_px: float | None) -> tuple[list[Study], list[str]]:
+def review_files(
+    paths: Sequence[Path], analyzer: Analyzer, store: Store, mm_per_px: float | None
+) -> tuple[list[Study], list[str]]:
     """The studies, and a message for each file that failed. Nothing is stored."""
     workspace, problems = Workspace(store), []
     for found in find_files(paths):
@@ -33,7 +35,9 @@ def review_files(paths: Sequence[Path], analyzer: Analyzer, store: Store, mm_per
 
 def _analyse(workspace: Workspace, key: str, analyzer: Analyzer, mm_per_px: float | None) -> None:
     item = workspace.items[key]
-    workspace.items[key] = item = replace(item, review=replace(item.review, mm_per_px=item.review.mm_per_px or mm_per_px))
+    workspace.items[key] = item = replace(
+        item, review=replace(item.review, mm_per_px=item.review.mm_per_px or mm_per_px)
+    )
     question = workspace.question(key, analyzer.version)
     if not workspace.recall(key, question):
         analysis = analyzer.analyze(item.clip, exam=question.exam, mm_per_px=question.mm_per_px)

@@ -27,7 +27,9 @@ def sheath_name(frame: int) -> str:
 
 
 def proposed(calipers: Calipers, frame: int) -> Measurement:
-    return Measurement("onsd", frame, calipers.start, calipers.end, calipers.retina, confirmed=False)
+    return Measurement(
+        "onsd", frame, calipers.start, calipers.end, calipers.retina, confirmed=False
+    )
 
 
 def percent(probability: float) -> str:
@@ -97,9 +99,16 @@ class Item:
     def measurements(self) -> dict[str, Measurement]:
         """The person's, and the model's proposal while its frame is still the best one."""
         result, review = self.onsd_result, self.review
-        if not result or not result.calipers or review.proposal_dismissed or self.best_frame != result.best_frame:
+        if (
+            not result
+            or not result.calipers
+            or review.proposal_dismissed
+            or self.best_frame != result.best_frame
+        ):
             return review.measurements
-        return {sheath_name(result.best_frame): proposed(result.calipers, result.best_frame)} | review.measurements
+        return {
+            sheath_name(result.best_frame): proposed(result.calipers, result.best_frame)
+        } | review.measurements
 
     def length(self, measurement: Measurement) -> Length:
         return measure(self.regions, measurement.start, measurement.end)
@@ -107,7 +116,9 @@ class Item:
     def offset(self, measurement: Measurement) -> Length | None:
         """From the retina to the calipers."""
         (x0, y0), (x1, y1) = measurement.start, measurement.end
-        return measurement.retina and measure(self.regions, measurement.retina, ((x0 + x1) / 2, (y0 + y1) / 2))
+        return measurement.retina and measure(
+            self.regions, measurement.retina, ((x0 + x1) / 2, (y0 + y1) / 2)
+        )
 
     def caption(self, measurement: Measurement) -> str:
         name = "ONSD " if measurement.kind == "onsd" else ""
@@ -116,8 +127,14 @@ class Item:
     @property
     def status(self) -> Status:
         review = self.review
-        measured = any(each.kind == "onsd" and each.confirmed for each in review.measurements.values())
-        decided = {Exam.ECHO: review.view, Exam.ONSD: measured or review.key_frames == (), Exam.OTHER: review.exam}
+        measured = any(
+            each.kind == "onsd" and each.confirmed for each in review.measurements.values()
+        )
+        decided = {
+            Exam.ECHO: review.view,
+            Exam.ONSD: measured or review.key_frames == (),
+            Exam.OTHER: review.exam,
+        }
         if self.exam and decided[self.exam]:
             return Status.CONFIRMED
         if not self.analysis:
@@ -140,12 +157,18 @@ class Item:
         if self.exam == Exam.ONSD:
             sheaths = [each for each in self.measurements.values() if each.kind == "onsd"]
             if sheaths:
-                return self.caption(max(sheaths, key=lambda each: (each.confirmed, each.frame == self.best_frame)))
+                return self.caption(
+                    max(sheaths, key=lambda each: (each.confirmed, each.frame == self.best_frame))
+                )
             if self.best_frame is not None:
                 return f"best frame {self.best_frame + 1}"
             return "no measurable frame" if self.onsd_result or self.review.key_frames == () else ""
         if self.status == Status.CONFIRMED:
             return "confirmed"
         if result := self.view_result:
-            return f"suggested, {percent(result.probability)}" if result.accepted else f"perhaps {result.code}, {percent(result.probability)}"
+            return (
+                f"suggested, {percent(result.probability)}"
+                if result.accepted
+                else f"perhaps {result.code}, {percent(result.probability)}"
+            )
         return ""

@@ -26,4 +26,6 @@ class Preferences:
     def save(self, store: Store, *, before: "Preferences") -> None:
         """Only what changed, so that another window's settings stand."""
         changed = asdict(self).items() - asdict(before).items()
-        store.write({_SCOPE: {name: json.dumps(value) for name, value in changed}} if changed else {})
+        store.write(
+            {_SCOPE: {name: json.dumps(value) for name, value in changed}} if changed else {}
+        )

@@ -41,4 +41,9 @@ def checklist(study: Study, known_views: Collection[str]) -> list[Check]:
 
 def _merit(item: Item) -> tuple[bool, bool, bool, float]:
     probability = item.view_result.probabilities.get(item.view or "", 0) if item.view_result else 0
-    return item.status == Status.CONFIRMED, item.review.starred, item.clip.frame_count > 1, probability
+    return (
+        item.status == Status.CONFIRMED,
+        item.review.starred,
+        item.clip.frame_count > 1,
+        probability,
+    )

@@ -22,13 +22,21 @@ class ResultCache:
         self._path = folder / "results.sqlite"
 
     def get(self, clip: str, question: str) -> Analysis | None:
-        rows = self._run("SELECT analysis FROM results WHERE clip = ? AND question = ?", clip, question)
+        rows = self._run(
+            "SELECT analysis FROM results WHERE clip = ? AND question = ?", clip, question
+        )
         with suppress(IndexError, ValueError, KeyError, TypeError):
             return Analysis.from_dict(json.loads(rows[0][0]))
         return None
 
     def put(self, clip: str, question: str, study: str, analysis: Analysis) -> None:
-        self._run("REPLACE INTO results VALUES (?, ?, ?, ?)", clip, question, study, json.dumps(asdict(analysis)))
+        self._run(
+            "REPLACE INTO results VALUES (?, ?, ?, ?)",
+            clip,
+            question,
+            study,
+            json.dumps(asdict(analysis)),
+        )
 
     def erase(self, study: str) -> None:
         self._run("DELETE FROM results WHERE study = ?", study)

@@ -53,11 +53,15 @@ class Store:
         self._database = None
 
     def _commit(self, database: sqlite3.Connection) -> None:
-        rows = [(scope, *entry) for scope, entries in self._waiting.items() for entry in entries.items()]
+        rows = [
+            (scope, *entry) for scope, entries in self._waiting.items() for entry in entries.items()
+        ]
         with database:
             for twin in FILES:
                 for scope, name, value in rows:
-                    database.execute(f"DELETE FROM {twin}.entries WHERE scope = ? AND name = ?", (scope, name))
+                    database.execute(
+                        f"DELETE FROM {twin}.entries WHERE scope = ? AND name = ?", (scope, name)
+                    )
                     if value is not None:
                         row = (scope, name, value, row_check(scope, name, value))
                         database.execute(f"INSERT INTO {twin}.entries VALUES (?, ?, ?, ?)", row)

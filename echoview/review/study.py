@@ -23,7 +23,9 @@ class Owner:
     def of(cls, clip: Clip) -> "Owner":
         who = clip.identity or Identity()
         folder = "" if who.study_uid else str(clip.path.resolve().parent)
-        return cls(who.patient_name.rstrip("^= "), who.patient_id, who.birth_date, who.study_uid, folder)
+        return cls(
+            who.patient_name.rstrip("^= "), who.patient_id, who.birth_date, who.study_uid, folder
+        )
 
     @property
     def key(self) -> str:
@@ -52,9 +54,15 @@ class Study:
     @property
     def subtitle(self) -> str:
         owner, identity = self.owner, self.items[0].clip.identity or Identity()
-        facts = {"ID": owner.patient_id, "born": _date(owner.birth_date), "study": _date(identity.study_date)}
+        facts = {
+            "ID": owner.patient_id,
+            "born": _date(owner.birth_date),
+            "study": _date(identity.study_date),
+        }
         known = [f"{label} {value}" for label, value in facts.items() if value]
-        return " · ".join(known if owner.name or owner.patient_id else ["The files name no patient", *known])
+        return " · ".join(
+            known if owner.name or owner.patient_id else ["The files name no patient", *known]
+        )
 
 
 def acquisition_order(clip: Clip) -> tuple[object, ...]:

@@ -57,7 +57,11 @@ def _mend(main: Path, spare: Path) -> str | None:
         with closing(sqlite3.connect(sound[0])) as source, closing(sqlite3.connect(other)) as copy:
             source.backup(copy)
         return f"One copy of the saved reviews was damaged or missing. It is restored from the other, and nothing is lost.{aside}"
-    return f"Both copies of the saved reviews are damaged, so EchoView starts with none.{aside}" if damaged else None
+    return (
+        f"Both copies of the saved reviews are damaged, so EchoView starts with none.{aside}"
+        if damaged
+        else None
+    )
 
 
 def _health(path: Path) -> _Health:
@@ -71,7 +75,11 @@ def _health(path: Path) -> _Health:
                 return _Health.EMPTY
             whole = database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
             rows = database.execute("SELECT scope, name, value, crc FROM entries")
-            return _Health.SOUND if whole and all(row_check(*row[:3]) == row[3] for row in rows) else _Health.DAMAGED
+            return (
+                _Health.SOUND
+                if whole and all(row_check(*row[:3]) == row[3] for row in rows)
+                else _Health.DAMAGED
+            )
     except sqlite3.DatabaseError as error:
         if is_damage(error):
             return _Health.DAMAGED

@@ -58,7 +58,11 @@ class Workspace:
             return False
         self.items[key] = Item(key, clip, self._saved(key))
         self.owners[key] = owner = Owner.of(clip)
-        insort(self._members.setdefault(owner, []), key, key=lambda each: acquisition_order(self.items[each].clip))
+        insort(
+            self._members.setdefault(owner, []),
+            key,
+            key=lambda each: acquisition_order(self.items[each].clip),
+        )
         return True
 
     def members(self, owner: Owner) -> list[str]:
@@ -120,12 +124,16 @@ class Workspace:
         return self._apply(step.key, step.forward)
 
     def remember(self, owners: set[Owner]) -> None:
-        entries: Entries = {owner.key: self._listing(owner) for owner in owners if owner in self._members}
+        entries: Entries = {
+            owner.key: self._listing(owner) for owner in owners if owner in self._members
+        }
         self.store.write({_STUDIES: entries} if entries else {})
 
     def stored_studies(self) -> list[StoredStudy]:
         """The latest first."""
-        stored = [StoredStudy(key, **json.loads(text)) for key, text in self.store.read(_STUDIES).items()]
+        stored = [
+            StoredStudy(key, **json.loads(text)) for key, text in self.store.read(_STUDIES).items()
+        ]
         return sorted(stored, key=lambda study: study.opened, reverse=True)
 
     def erase(self, study_key: str) -> None:
@@ -134,14 +142,22 @@ class Workspace:
         for owner in [owner for owner in self._members if owner.key == study_key]:
             scopes += self._members[owner]
             self.close_study(owner)
-        erased: dict[str, Entries] = {scope: dict.fromkeys(self.store.read(scope)) for scope in scopes}
+        erased: dict[str, Entries] = {
+            scope: dict.fromkeys(self.store.read(scope)) for scope in scopes
+        }
         self.store.write(erased | {_STUDIES: {study_key: None}})
         self._results.erase(study_key)
 
     def _listing(self, owner: Owner) -> str:
         study = self.study(owner)
         paths = [str(item.clip.path.resolve()) for item in study.items]
-        return json.dumps({"title": f"{study.title} ({study.subtitle})", "opened": datetime.now().isoformat(), "paths": paths})
+        return json.dumps(
+            {
+                "title": f"{study.title} ({study.subtitle})",
+                "opened": datetime.now().isoformat(),
+                "paths": paths,
+            }
+        )
 
     def _saved(self, key: str) -> Review:
         return Review.from_entries(self.store.read(key))
@@ -150,7 +166,9 @@ class Workspace:
         owner = self.owners[key]
         if entries:
             listed = owner.key in self.store.read(_STUDIES)
-            listing: dict[str, Entries] = {} if listed else {_STUDIES: {owner.key: self._listing(owner)}}
+            listing: dict[str, Entries] = (
+                {} if listed else {_STUDIES: {owner.key: self._listing(owner)}}
+            )
             self.store.write({key: entries, owner.key: {key: "true"}} | listing)
         self.items[key] = replace(self.items[key], review=self._saved(key))
         return key

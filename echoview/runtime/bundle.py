@@ -59,7 +59,9 @@ class Bundle:
         for name in (WEIGHTS, *(f"{graph}.onnx" for graph in self.card.graphs)):
             path = self.folder / name
             if not path.is_file() or checksum(path) != self.card.checksums.get(name):
-                raise ModelError(f"The model in {self.folder} is damaged: {name} is missing or changed. Install or copy it again.")
+                raise ModelError(
+                    f"The model in {self.folder} is damaged: {name} is missing or changed. Install or copy it again."
+                )
 
 
 def checksum(path: Path) -> str:
@@ -83,7 +85,9 @@ def read_bundle(folder: Path, task: str | None = None) -> Bundle:
     except OSError as error:
         raise ModelError(f"{folder} is not a model bundle: it has no readable {CARD}.") from error
     except (ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"The model in {folder} is damaged: {CARD} is not a valid card.") from error
+        raise ModelError(
+            f"The model in {folder} is damaged: {CARD} is not a valid card."
+        ) from error
     if task and card.task != task:
         raise ModelError(f"The model in {folder} is for the task '{card.task}', not '{task}'.")
     return Bundle(folder, card)

@@ -15,7 +15,11 @@ def unwatched(share: float) -> None:
 
 
 def batches(
-    clip: Clip, indices: Sequence[int], crop: Callable[[Picture], Picture], size: int, progress: Progress
+    clip: Clip,
+    indices: Sequence[int],
+    crop: Callable[[Picture], Picture],
+    size: int,
+    progress: Progress,
 ) -> Feed:
     squares = map(crop, clip.frames(indices))
     for start in range(0, len(indices), size):

@@ -31,7 +31,11 @@ class FieldSquare:
         outline = np.round(self.from_picture(field.outline)).astype(np.int32)
         self._mask = cv2.fillConvexPoly(np.zeros((size, size), np.uint8), outline, (255,))
         white = max(field.white, field.black + _LEAST_RANGE)
-        self._levels = ((np.arange(256) - field.black) / (white - field.black) * 235).clip(0, 255).astype(np.uint8)
+        self._levels = (
+            ((np.arange(256) - field.black) / (white - field.black) * 235)
+            .clip(0, 255)
+            .astype(np.uint8)
+        )
 
     def __call__(self, picture: Picture) -> Picture:
         square = cv2.LUT(self.fit(picture), self._levels)
@@ -40,7 +44,9 @@ class FieldSquare:
     def fit(self, picture: Array) -> Array:
         """Move and scale only."""
         (left, top), (right, bottom) = self._low, self._high
-        small = cv2.resize(picture[top:bottom, left:right], self._shrunk.tolist(), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(
+            picture[top:bottom, left:right], self._shrunk.tolist(), interpolation=cv2.INTER_AREA
+        )
         shift = np.array([[1, 0, self._shift[0]], [0, 1, self._shift[1]]], float)
         return cv2.warpAffine(small, shift, (self._size, self._size), flags=cv2.INTER_NEAREST)
 
@@ -60,7 +66,9 @@ def centre_square(picture: Picture, short_side: int, size: int) -> Picture:
     """Resize and crop exactly as torchvision does."""
     height, width = picture.shape[:2]
     height, width = (int(short_side * side / min(height, width)) for side in (height, width))
-    resized = np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR))
+    resized = np.asarray(
+        Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR)
+    )
     top, left = round((height - size) / 2), round((width - size) / 2)
     return resized[top : top + size, left : left + size]
 
@@ -78,7 +86,9 @@ class Preprocessing:
             return lambda picture: centre_square(picture, round(size / CENTRE_SHARE), size)
         if self.crop == "whole":  # USFM's way
             bicubic = Image.Resampling.BICUBIC
-            return lambda picture: np.asarray(Image.fromarray(picture).resize((size, size), bicubic))
+            return lambda picture: np.asarray(
+                Image.fromarray(picture).resize((size, size), bicubic)
+            )
         return FieldSquare(field, pixel_aspect, size)
 
     def tensor(self, squares: Sequence[Picture] | Array) -> Array:

@@ -20,7 +20,9 @@ class OnnxModel:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self._sessions = {
-                graph: onnxruntime.InferenceSession(bundle.folder / f"{graph}.onnx", options, ["CPUExecutionProvider"])
+                graph: onnxruntime.InferenceSession(
+                    bundle.folder / f"{graph}.onnx", options, ["CPUExecutionProvider"]
+                )
                 for graph in bundle.card.graphs
             }
         except Exception as error:  # ONNX Runtime's errors share no base class

@@ -29,7 +29,7 @@ class TorchEngine:
         self.clips_at_once = 1 if self.target.type == "cpu" else 8
 
     @property
-    def device(self) -> str:  
+    def device(self) -> str:
         return "CPU" if self.target.type == "cpu" else f"GPU ({self.target.type.upper()})"
 
     def load(self, bundle: Bundle) -> "TorchModel":
@@ -56,14 +56,22 @@ class TorchModel:
         with self._turn:
             try:
                 if call.outputs is None:
-                    self._run_together([other for other in list(self._waiting) if other.outputs is None and other.joins(call)])
+                    self._run_together(
+                        [
+                            other
+                            for other in list(self._waiting)
+                            if other.outputs is None and other.joins(call)
+                        ]
+                    )
             finally:
                 self._waiting.remove(call)
         assert call.outputs is not None
         return call.outputs
 
     def _run_together(self, calls: list[_Call]) -> None:
-        merged = [np.concatenate(parts) for parts in zip(*(call.inputs for call in calls), strict=True)]
+        merged = [
+            np.concatenate(parts) for parts in zip(*(call.inputs for call in calls), strict=True)
+        ]
         outputs = self._run_surely(calls[0].graph, merged)
         start = 0
         for call in calls:
@@ -75,7 +83,10 @@ class TorchModel:
             size = min(self._largest_batch, len(inputs[0]))
             try:
                 starts = range(0, len(inputs[0]), size)
-                parts = [self._forward(graph, [array[at : at + size] for array in inputs]) for at in starts]
+                parts = [
+                    self._forward(graph, [array[at : at + size] for array in inputs])
+                    for at in starts
+                ]
                 return [np.concatenate(outputs) for outputs in zip(*parts, strict=True)]
             except RuntimeError as error:
                 if isinstance(error, torch.OutOfMemoryError) and size > 1:

@@ -27,16 +27,30 @@ def demo_files(folder: Path) -> Iterator[Path]:
         path, is_eye = folder / f"simulated-{number}.dcm", (name, seed) in _EYES
         if not path.exists():
             frames, mm_per_px = _sweep(seed) if is_eye else _heart(name, seed, spoilt=number == 1)
-            patient = {"PatientName": "Simulated eyes" if is_eye else "Simulated heart", "PatientID": f"DEMO-{1 + is_eye}"}
+            patient = {
+                "PatientName": "Simulated eyes" if is_eye else "Simulated heart",
+                "PatientID": f"DEMO-{1 + is_eye}",
+            }
             draft = path.with_suffix(".part")
-            write_cine(draft, frames, _FPS, mm_per_px, InstanceNumber=number, ImageLaterality=name if is_eye else "U", **patient)
+            write_cine(
+                draft,
+                frames,
+                _FPS,
+                mm_per_px,
+                InstanceNumber=number,
+                ImageLaterality=name if is_eye else "U",
+                **patient,
+            )
             draft.replace(path)
         yield path
 
 
 def _heart(view: str, seed: int, *, spoilt: bool) -> tuple[list[Picture], float]:
     scan = EchoScan(view, Dice(seed), neat=True, detail=2)
-    faults = ["blank" if spoilt and index in _POOR_FRAMES else None for index in range(66 if spoilt else 30)]
+    faults = [
+        "blank" if spoilt and index in _POOR_FRAMES else None
+        for index in range(66 if spoilt else 30)
+    ]
     return [scan.frame(index / _FPS, fault) for index, fault in enumerate(faults)], scan.mm_per_px
 
 

@@ -17,7 +17,9 @@ def words(dice: Dice, longest: int = 12) -> str:
     return "".join(dice.pick(letters) for _ in range(dice.integer(2, longest + 1)))
 
 
-def write(canvas: Picture, text: str, x: float, y: float, size: float, ink: tuple[int, ...]) -> None:
+def write(
+    canvas: Picture, text: str, x: float, y: float, size: float, ink: tuple[int, ...]
+) -> None:
     origin = (int(x), int(y))
     cv2.putText(canvas, text, origin, cv2.FONT_HERSHEY_SIMPLEX, size, ink, 1, cv2.LINE_AA)
 

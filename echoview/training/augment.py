@@ -9,9 +9,13 @@ from echoview.arrays import Array, Picture
 from echoview.simulate.dice import Dice
 
 
-def placement(source: int, size: int, zoom: Sequence[float], turn_deg: float, shift: Sequence[float]) -> Array:
+def placement(
+    source: int, size: int, zoom: Sequence[float], turn_deg: float, shift: Sequence[float]
+) -> Array:
     """The affine map from a stored square to the input. A zoom of 1 shows all of it."""
-    linear = cv2.getRotationMatrix2D((0, 0), turn_deg, size / source)[:, :2] * np.reshape(zoom, (2, 1))
+    linear = cv2.getRotationMatrix2D((0, 0), turn_deg, size / source)[:, :2] * np.reshape(
+        zoom, (2, 1)
+    )
     offset = (size - 1) / 2 + np.multiply(shift, size) - linear.sum(axis=1) * (source - 1) / 2
     return np.column_stack([linear, offset])
 
@@ -19,7 +23,10 @@ def placement(source: int, size: int, zoom: Sequence[float], turn_deg: float, sh
 def unchanged(squares: list[Picture], size: int, zoom: float) -> list[Picture]:
     margin = round(len(squares[0]) * (1 - 1 / zoom) / 2)
     inner = slice(margin, len(squares[0]) - margin)
-    return [cv2.resize(square[inner, inner], (size, size), interpolation=cv2.INTER_AREA) for square in squares]
+    return [
+        cv2.resize(square[inner, inner], (size, size), interpolation=cv2.INTER_AREA)
+        for square in squares
+    ]
 
 
 def paper(squares: list[Picture], size: int, dice: Dice) -> list[Picture]:
@@ -37,7 +44,9 @@ def strong(squares: list[Picture], size: int, dice: Dice) -> list[Picture]:
     """For learning from simulation: nothing about texture or framing may be relied on."""
     zoom, stretch = np.exp(dice(-0.17, 0.2)), np.exp(dice.normal(0.06))
     shift = (dice.normal(0.04), dice.normal(0.04))
-    matrix = placement(len(squares[0]), size, (zoom * stretch, zoom / stretch), dice.normal(5), shift)
+    matrix = placement(
+        len(squares[0]), size, (zoom * stretch, zoom / stretch), dice.normal(5), shift
+    )
     placed = [cv2.warpAffine(square, matrix, (size, size)) for square in squares]
     return restyled(bent(placed, dice), dice)
 
@@ -56,10 +65,14 @@ def restyled(squares: list[Picture], dice: Dice, *, blots: bool = True) -> list[
     curve = np.linspace(0, 1, 256) ** np.exp(dice.normal(0.25)) * dice(0.75, 1.25)
     curve -= dice(0, 0.12) * dice.chance(0.25)
     table = (curve * 255).clip(0, 255).astype(np.uint8)
-    shading = np.exp(dice.clouds(shape, 5, 5) * dice(0, 0.25) + dice.clouds(shape, 20, 12) * dice(0, 0.15))
+    shading = np.exp(
+        dice.clouds(shape, 5, 5) * dice(0, 0.25) + dice.clouds(shape, 20, 12) * dice(0, 0.15)
+    )
     if blots and dice.chance(0.25):
         blot = (dice.integer(0, shape[0]), dice.integer(0, shape[0]))
-        hidden = cv2.circle(np.zeros(shape, np.float32), blot, int(shape[0] * dice(0.08, 0.2)), (1,), -1)
+        hidden = cv2.circle(
+            np.zeros(shape, np.float32), blot, int(shape[0] * dice(0.08, 0.2)), (1,), -1
+        )
         shading *= 1 - cv2.blur(hidden, (9, 9)) * dice(0.6, 1)
     focus, sigma = dice(-0.8, 1), dice(0.6, 1.3)  # below zero it sharpens
     haze, grain = dice(0, 0.5) * dice.chance(0.3), dice(0, 0.16) * dice.chance(0.4)
@@ -68,7 +81,9 @@ def restyled(squares: list[Picture], dice: Dice, *, blots: bool = True) -> list[
     def restyle(square: Picture) -> Picture:
         if grey:
             square = cv2.cvtColor(cv2.cvtColor(square, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-        square = cv2.addWeighted(square, 1 - focus, cv2.GaussianBlur(square, (5, 5), sigma), focus, 0)
+        square = cv2.addWeighted(
+            square, 1 - focus, cv2.GaussianBlur(square, (5, 5), sigma), focus, 0
+        )
         if haze:
             square = cv2.addWeighted(square, 1 - haze / 2, cv2.blur(square, (25, 15)), haze, 0)
         gain = shading * (1 + grain * dice.noise(*shape)) if grain else shading

@@ -25,7 +25,10 @@ def calibrate(head: Head, logits: Sequence[Array], truth: Array) -> tuple[Head, 
     def surprise(candidate: Head) -> float:
         return float(-np.log(probabilities(candidate)[np.arange(len(truth)), truth] + 1e-6).mean())
 
-    head = min((replace(head, sharpness=round(float(power), 2)) for power in np.geomspace(0.3, 3, 25)), key=surprise)
+    head = min(
+        (replace(head, sharpness=round(float(power), 2)) for power in np.geomspace(0.3, 3, 25)),
+        key=surprise,
+    )
     shares = probabilities(head)
     confidence, right = shares.max(axis=1), shares.argmax(axis=1) == truth
     for threshold in np.arange(_LEAST_THRESHOLD, 0.96, 0.01):

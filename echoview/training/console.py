@@ -8,7 +8,13 @@ from rich.console import Console
 from rich.progress import track
 
 T = TypeVar("T")
-_CONSOLE = Console(stderr=True, markup=False, highlight=False, soft_wrap=True, quiet=os.environ.get("RANK", "0") != "0")
+_CONSOLE = Console(
+    stderr=True,
+    markup=False,
+    highlight=False,
+    soft_wrap=True,
+    quiet=os.environ.get("RANK", "0") != "0",
+)
 
 
 def say(message: str) -> None:
@@ -16,4 +22,11 @@ def say(message: str) -> None:
 
 
 def tracked(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    return track(items, description, total, console=_CONSOLE, transient=True, disable=not _CONSOLE.is_terminal)
+    return track(
+        items,
+        description,
+        total,
+        console=_CONSOLE,
+        transient=True,
+        disable=not _CONSOLE.is_terminal,
+    )

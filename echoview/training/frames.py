@@ -49,11 +49,20 @@ def open_example(path: Path) -> Clip:
     """A file, or one of EV9V's folders of numbered frames."""
     if not path.is_dir():
         return open_clip(path)
-    files = sorted((file for file in path.glob("[!.]*") if file.suffix.lower() in (".jpg", ".png")), key=natural_order)
+    files = sorted(
+        (file for file in path.glob("[!.]*") if file.suffix.lower() in (".jpg", ".png")),
+        key=natural_order,
+    )
     if not files:
         raise DataError(f"The folder {path} holds no frames.")
     times_s = tuple(index / PAPER_FPS for index in range(len(files)))
-    return replace(open_clip(files[0]), path=path, frame_count=len(files), decoder=_FrameFolder(files), times_s=times_s)
+    return replace(
+        open_clip(files[0]),
+        path=path,
+        frame_count=len(files),
+        decoder=_FrameFolder(files),
+        times_s=times_s,
+    )
 
 
 @dataclass(frozen=True)
@@ -86,9 +95,18 @@ class FrameStore:
                 cropped = list(pool.map(self._crop, chunk))
                 with database:
                     for path, (jpegs, fps) in zip(chunk, cropped, strict=True):
-                        clip = database.execute("INSERT INTO clips VALUES (NULL, ?, ?, ?)", (keys[path], len(jpegs), fps)).lastrowid
-                        database.executemany("INSERT INTO frames VALUES (?, ?, ?)", [(clip, *item) for item in enumerate(jpegs)])
-        stored = {key: Stored(*rest) for key, *rest in database.execute("SELECT key, id, frames, fps FROM clips")}
+                        clip = database.execute(
+                            "INSERT INTO clips VALUES (NULL, ?, ?, ?)",
+                            (keys[path], len(jpegs), fps),
+                        ).lastrowid
+                        database.executemany(
+                            "INSERT INTO frames VALUES (?, ?, ?)",
+                            [(clip, *item) for item in enumerate(jpegs)],
+                        )
+        stored = {
+            key: Stored(*rest)
+            for key, *rest in database.execute("SELECT key, id, frames, fps FROM clips")
+        }
         return [stored[keys[path]] for path in paths]
 
     def square(self, clip: Stored, index: int) -> Picture:
@@ -106,7 +124,9 @@ class FrameStore:
         crop = replace(self._preprocessing, size=size).cropper(find_field(clip), clip.pixel_aspect)
         if self._preprocessing.crop == "centre":
             crop = partial(centre_square, short_side=size, size=size)
-        return [encode_picture(crop(frame), ".jpg", jpeg_quality=95) for frame in clip.frames()], clip.fps
+        return [
+            encode_picture(crop(frame), ".jpg", jpeg_quality=95) for frame in clip.frames()
+        ], clip.fps
 
     def _key(self, path: Path) -> str:
         status, inputs = path.stat(), self._preprocessing

@@ -40,7 +40,9 @@ def read_examples(sources: Sequence[Path], task: str = "view") -> list[Example]:
         for example in found:
             first = examples.setdefault(example.path.resolve(), example)
             if (first.label, first.split) != (example.label, example.split):
-                raise DataError(f"{example.path.name} is listed twice, with different labels or splits.")
+                raise DataError(
+                    f"{example.path.name} is listed twice, with different labels or splits."
+                )
     return list(examples.values())
 
 
@@ -49,9 +51,13 @@ def with_splits(examples: list[Example], seed: int) -> list[Example]:
     splits: dict[str, str] = {}
     for example in examples:
         if example.split and splits.setdefault(_patient(example), example.split) != example.split:
-            raise DataError(f"Patient '{example.patient}' is in two splits, which would flatter the result.")
+            raise DataError(
+                f"Patient '{example.patient}' is in two splits, which would flatter the result."
+            )
     if VALIDATION not in splits.values():
-        patients = sorted({_patient(example) for example in examples if splits.get(_patient(example)) != TEST})
+        patients = sorted(
+            {_patient(example) for example in examples if splits.get(_patient(example)) != TEST}
+        )
         if len(patients) < 2:
             raise DataError("Training needs at least two patients, so that one can check it.")
         count = max(1, round(len(patients) * _VALIDATION_SHARE))
@@ -105,7 +111,11 @@ def _from_folders(root: Path, task: str) -> Iterator[Example]:
 
 def _from_ev9v(root: Path) -> Iterator[Example]:
     table = root / "labels.csv"
-    listed = {row["path"]: row["view"] for row in read_table(table, "path", "view")} if table.exists() else {}
+    listed = (
+        {row["path"]: row["view"] for row in read_table(table, "path", "view")}
+        if table.exists()
+        else {}
+    )
     for split in SPLITS:
         lists = [path for end in ("_labeled", "") if (path := root / f"{split}{end}.txt").exists()]
         for number, line in enumerate(read_text(lists[0]).splitlines() if lists else [], 1):
@@ -113,8 +123,16 @@ def _from_ev9v(root: Path) -> Iterator[Example]:
                 continue
             name, *label = [name, listed[name]] if name in listed else name.rsplit(maxsplit=1)
             code = "".join(label)
-            row = Row(lists[0], number, {"view": dict(zip("012345678", EV9V, strict=True)).get(code, code)})
-            places = (root / "Videos" / f"{name}.mp4", root / "Videos" / name, root / "Images" / name)
+            row = Row(
+                lists[0],
+                number,
+                {"view": dict(zip("012345678", EV9V, strict=True)).get(code, code)},
+            )
+            places = (
+                root / "Videos" / f"{name}.mp4",
+                root / "Videos" / name,
+                root / "Images" / name,
+            )
             if not (path := next(filter(Path.exists, places), None)):
                 raise row.fault(f"'{name}' is in neither Videos nor Images")
             yield Example(path, _label(row, "view"), split=split)

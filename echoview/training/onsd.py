@@ -29,12 +29,20 @@ def fit_scorer(sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe) ->
     device = best_device()
     scorer = new_scorer(encoder, lstm=recipe.lstm).to(device)
     scorer.encoder.eval()  # one sweep's frames are too alike for batch statistics
-    scorer.head.standardise_by(torch.from_numpy(np.concatenate([sweep.features for sweep in sweeps])))
-    optimiser = torch.optim.Adam((scorer if recipe.fine_tune else scorer.head).parameters(), recipe.rate)
-    targets = [torch.from_numpy(soft_labels(s.key_frames, len(s.features), recipe.sigma)) for s in sweeps]
+    scorer.head.standardise_by(
+        torch.from_numpy(np.concatenate([sweep.features for sweep in sweeps]))
+    )
+    optimiser = torch.optim.Adam(
+        (scorer if recipe.fine_tune else scorer.head).parameters(), recipe.rate
+    )
+    targets = [
+        torch.from_numpy(soft_labels(s.key_frames, len(s.features), recipe.sigma)) for s in sweeps
+    ]
     for _ in tracked(range(recipe.epochs), "Training the scorer"):
         for batch in torch.randperm(len(sweeps)).split(recipe.batch):
-            features = [_features(scorer, sweeps[index], encoder, fresh=recipe.fine_tune) for index in batch]
+            features = [
+                _features(scorer, sweeps[index], encoder, fresh=recipe.fine_tune) for index in batch
+            ]
             loss = masked_loss(scorer, features, [targets[index].to(device) for index in batch])
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
@@ -50,14 +58,23 @@ def masked_loss(scorer: Scorer, features: list[Tensor], targets: list[Tensor]) -
 
 
 @torch.no_grad()
-def scores_of(scorer: Scorer, sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe) -> list[Array]:
-    return [scorer.score(_features(scorer, sweep, encoder, fresh=recipe.fine_tune)[None])[0].cpu().numpy() for sweep in sweeps]
+def scores_of(
+    scorer: Scorer, sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe
+) -> list[Array]:
+    return [
+        scorer.score(_features(scorer, sweep, encoder, fresh=recipe.fine_tune)[None])[0]
+        .cpu()
+        .numpy()
+        for sweep in sweeps
+    ]
 
 
 def _features(scorer: Scorer, sweep: Sweep, encoder: Encoder, *, fresh: bool) -> Tensor:
     device = scorer.head.output.weight.device
     if fresh:
-        return scorer.encode(torch.from_numpy(encoder.preprocessing.tensor(sweep.squares)).to(device))
+        return scorer.encode(
+            torch.from_numpy(encoder.preprocessing.tensor(sweep.squares)).to(device)
+        )
     return torch.from_numpy(sweep.features).to(device)
 
 
@@ -66,11 +83,18 @@ def usable_threshold(peaks: Array, has_key: Array) -> float:
     if min(has_key.sum(), (~has_key).sum()) < _ENOUGH_SWEEPS:
         return _DEFAULT_THRESHOLD
     levels = np.arange(0.05, 0.99, 0.01)
-    worse = np.array([min((peaks[has_key] >= level).mean(), (peaks[~has_key] < level).mean()) for level in levels])
+    worse = np.array(
+        [
+            min((peaks[has_key] >= level).mean(), (peaks[~has_key] < level).mean())
+            for level in levels
+        ]
+    )
     return round(float(np.median(levels[worse == worse.max()])), 2)
 
 
-def train_onsd(sweeps: list[Sweep], encoder: Encoder, recipe: OnsdRecipe, out: Path, command: str = "") -> Bundle:
+def train_onsd(
+    sweeps: list[Sweep], encoder: Encoder, recipe: OnsdRecipe, out: Path, command: str = ""
+) -> Bundle:
     if not any(sweep.key_frames for sweep in sweeps):
         raise DataError("No sweep has a key frame, so there is nothing to learn.")
     folds = max(2, min(5, len({sweep.subject for sweep in sweeps})))
@@ -81,9 +105,16 @@ def train_onsd(sweeps: list[Sweep], encoder: Encoder, recipe: OnsdRecipe, out: P
     card = Card(
         task="onsd",
         name=out.resolve().name,
-        architecture={"family": "scorer", "size": encoder.preprocessing.size, "encoder": encoder.name, "lstm": recipe.lstm},
+        architecture={
+            "family": "scorer",
+            "size": encoder.preprocessing.size,
+            "encoder": encoder.name,
+            "lstm": recipe.lstm,
+        },
         preprocessing=encoder.preprocessing,
-        thresholds={"usable": usable_threshold(peaks, np.array([bool(s.key_frames) for s in checking]))},
+        thresholds={
+            "usable": usable_threshold(peaks, np.array([bool(s.key_frames) for s in checking]))
+        },
         licence=encoder.licence,
         training_data=f"{len(training)} sweeps",
         commands=[command],

@@ -37,7 +37,9 @@ def write_bundle(folder: Path, network: Network, card: Card) -> Bundle:
         _point_into_weights(model, folder / WEIGHTS)
         (folder / f"{name}.onnx").write_bytes(model.SerializeToString())
     files = [WEIGHTS, *(f"{name}.onnx" for name in graphs)]
-    card = replace(card, graphs=list(graphs), checksums={name: checksum(folder / name) for name in files})
+    card = replace(
+        card, graphs=list(graphs), checksums={name: checksum(folder / name) for name in files}
+    )
     card.write(folder)
     (folder / CHECKPOINT).unlink(missing_ok=True)
     return Bundle(folder, card)
@@ -77,7 +79,9 @@ def _point_into_weights(model: onnx.ModelProto, weights: Path) -> None:
         if not entry or entry["dtype"] != "F16":
             continue
         start, stop = entry["data_offsets"]
-        cast = helper.make_node("Cast", [f"{tensor.name}.half"], [tensor.name], to=TensorProto.FLOAT)
+        cast = helper.make_node(
+            "Cast", [f"{tensor.name}.half"], [tensor.name], to=TensorProto.FLOAT
+        )
         model.graph.node.insert(0, cast)
         tensor.ClearField("raw_data")
         tensor.name, tensor.data_type = cast.input[0], TensorProto.FLOAT16

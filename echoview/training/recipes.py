@@ -39,10 +39,18 @@ class ViewRecipe:
     @classmethod
     def of(cls, card: Card) -> "ViewRecipe":
         """To go on training the model that the card describes."""
-        return cls(card.architecture, card.task, card.preprocessing, Sampling(**card.sampling), Head(**card.head))
+        return cls(
+            card.architecture,
+            card.task,
+            card.preprocessing,
+            Sampling(**card.sampling),
+            Head(**card.head),
+        )
 
 
-def exam_recipe(pretrained: str, epochs: int, epoch_size: int | None, workers: int, seed: int) -> ViewRecipe:
+def exam_recipe(
+    pretrained: str, epochs: int, epoch_size: int | None, workers: int, seed: int
+) -> ViewRecipe:
     """It runs on every clip, so it is as small as the job allows."""
     return ViewRecipe(
         {"family": "image", "backbone": "resnet18_short"},

@@ -55,7 +55,11 @@ def _read_still(row: Row, size: int) -> _Still:
     masks = np.dstack([labels == _GLOBE, labels == _SHEATH, np.zeros_like(labels)]) * np.uint8(255)
     clarity = row.number("clarity")
     picture = encode_picture(square(clip.frame(0)), ".jpg", jpeg_quality=95)
-    return _Still(picture, encode_picture(square.fit(masks)), float(masks[..., 1].any()) if clarity is None else clarity)
+    return _Still(
+        picture,
+        encode_picture(square.fit(masks)),
+        float(masks[..., 1].any()) if clarity is None else clarity,
+    )
 
 
 class _Stills(Dataset[tuple[Array, Array, Array]]):
@@ -64,14 +68,25 @@ class _Stills(Dataset[tuple[Array, Array, Array]]):
 
     def __getitem__(self, draw: tuple[int, int | None]) -> tuple[Array, Array, Array]:
         still, size = self._stills[draw[0]], self._inputs.size
-        pair = [np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)) for data in (still.picture, still.masks)]
+        pair = [
+            np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB))
+            for data in (still.picture, still.masks)
+        ]
         if draw[1] is None:
             picture, masks = augment.unchanged(pair, size, 1)
         else:
             dice = Dice(draw[1])
             zoom = np.exp(dice(-0.12, 0.1))
-            matrix = augment.placement(len(pair[0]), size, (zoom * dice.sign() * dice(0.95, 1.12), zoom), dice.normal(3), (dice.normal(0.03), dice(-0.06, 0.02)))
-            picture, masks = augment.bent([cv2.warpAffine(image, matrix, (size, size)) for image in pair], dice)
+            matrix = augment.placement(
+                len(pair[0]),
+                size,
+                (zoom * dice.sign() * dice(0.95, 1.12), zoom),
+                dice.normal(3),
+                (dice.normal(0.03), dice(-0.06, 0.02)),
+            )
+            picture, masks = augment.bent(
+                [cv2.warpAffine(image, matrix, (size, size)) for image in pair], dice
+            )
             (picture,) = augment.restyled([picture], dice, blots=False)
         targets = np.moveaxis(masks[..., :2], -1, 0).astype(np.float32) / 255
         return self._inputs.tensor([picture])[0], targets, np.array(still.clarity, np.float32)
@@ -84,15 +99,32 @@ def _overlap(logits: Tensor, masks: Tensor) -> Tensor:
 
 
 def train_sheath(
-    sources: Sequence[Path], out: Path, schedule: Schedule, *, size: int, pretrained: str, epoch_size: int | None, start: Bundle | None, command: str
+    sources: Sequence[Path],
+    out: Path,
+    schedule: Schedule,
+    *,
+    size: int,
+    pretrained: str,
+    epoch_size: int | None,
+    start: Bundle | None,
+    command: str,
 ) -> Bundle | None:
     rows = [row for source in sources for row in read_labels(source, "path", "mask")]
     if len(rows) < 3:
         raise DataError("Training the segmenter needs at least three stills.")
     with ThreadPoolExecutor(core_count()) as pool:
-        stills = list(tracked(pool.map(partial(_read_still, size=size * 9 // 8), rows), "Reading stills", len(rows)))
+        stills = list(
+            tracked(
+                pool.map(partial(_read_still, size=size * 9 // 8), rows),
+                "Reading stills",
+                len(rows),
+            )
+        )
     inputs, architecture = Preprocessing(size), {"family": "segmenter", "size": size}
-    data, checked = _Stills(stills, inputs), min(_MOST_CHECKED, max(1, int(len(rows) * _CHECKED_SHARE)))
+    data, checked = (
+        _Stills(stills, inputs),
+        min(_MOST_CHECKED, max(1, int(len(rows) * _CHECKED_SHARE))),
+    )
     training = range(checked, len(rows))
     say(f"{len(training)} stills to train on, {checked} to check with.")
 
@@ -103,16 +135,36 @@ def train_sheath(
             network.load_state_dict(load_network(start).state_dict())
         batch = max(2, min(schedule.batch, len(training)) // cluster.size)
         steps = max(1, (epoch_size or len(training)) // (batch * cluster.size))
-        trainer = Trainer(network, schedule, cluster, out, steps=steps, signature=repr([schedule, size, steps, len(rows)]))
+        trainer = Trainer(
+            network,
+            schedule,
+            cluster,
+            out,
+            steps=steps,
+            signature=repr([schedule, size, steps, len(rows)]),
+        )
         for epoch in trainer.epochs():
             dice = Dice(schedule.seed, epoch)
-            draws = [(index, dice.seed()) for index in epoch_order(training, steps * batch * cluster.size, epoch, schedule.seed)]
-            for parts in tracked(DataLoader(data, batch, sampler=cluster.share(draws), num_workers=schedule.workers), f"Epoch {epoch + 1}"):
+            draws = [
+                (index, dice.seed())
+                for index in epoch_order(
+                    training, steps * batch * cluster.size, epoch, schedule.seed
+                )
+            ]
+            for parts in tracked(
+                DataLoader(data, batch, sampler=cluster.share(draws), num_workers=schedule.workers),
+                f"Epoch {epoch + 1}",
+            ):
                 trainer.step(_loss(trainer, *(part.to(trainer.device) for part in parts)))
             network.eval()
             with torch.no_grad():
-                loader = DataLoader(data, batch, sampler=[(index, None) for index in range(checked)])
-                overlaps = [float(_overlap(network(pictures.to(trainer.device))[0].cpu(), masks)) for pictures, masks, _ in loader]
+                loader = DataLoader(
+                    data, batch, sampler=[(index, None) for index in range(checked)]
+                )
+                overlaps = [
+                    float(_overlap(network(pictures.to(trainer.device))[0].cpu(), masks))
+                    for pictures, masks, _ in loader
+                ]
             trainer.finish_epoch(float(np.mean(overlaps)), "sheath overlap")
     if not cluster.leads:
         return None

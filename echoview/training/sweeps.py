@@ -46,8 +46,24 @@ class Encoder:
     def features(self, squares: Array) -> Array:
         device = best_device()
         module = self.module.to(device).eval()
-        parts = (self.preprocessing.tensor(squares[at : at + _BATCH]) for at in range(0, len(squares), _BATCH))
-        return torch.cat([module(torch.from_numpy(part).to(device).contiguous(memory_format=torch.channels_last)) for part in parts]).cpu().numpy()
+        parts = (
+            self.preprocessing.tensor(squares[at : at + _BATCH])
+            for at in range(0, len(squares), _BATCH)
+        )
+        return (
+            torch.cat(
+                [
+                    module(
+                        torch.from_numpy(part)
+                        .to(device)
+                        .contiguous(memory_format=torch.channels_last)
+                    )
+                    for part in parts
+                ]
+            )
+            .cpu()
+            .numpy()
+        )
 
 
 def load_encoder(choice: str) -> Encoder:
@@ -58,7 +74,12 @@ def load_encoder(choice: str) -> Encoder:
         return Encoder("dinov2", module, Preprocessing(224), "Apache-2.0 (DINOv2)")
     if choice == "shipped" or Path(choice).is_dir():
         bundle = chosen_bundle(choice, "sheath")
-        return Encoder("shipped", load_network(bundle).get_submodule("encoder"), bundle.card.preprocessing, bundle.card.licence)
+        return Encoder(
+            "shipped",
+            load_network(bundle).get_submodule("encoder"),
+            bundle.card.preprocessing,
+            bundle.card.licence,
+        )
     module = TokenMean("usfm", 224)
     module.load_usfm(Path(choice))
     return Encoder("usfm", module, Preprocessing(224, "whole"), "CC BY-NC 4.0 (USFM)")
@@ -71,7 +92,9 @@ def new_scorer(encoder: Encoder, *, lstm: bool) -> Scorer:
 
 
 def read_sweeps(sources: Sequence[Path], encoder: Encoder, cache: Path) -> list[Sweep]:
-    rows = [row for source in sources for row in read_labels(source, "path", "patient", "key_frames")]
+    rows = [
+        row for source in sources for row in read_labels(source, "path", "patient", "key_frames")
+    ]
     labelled = [(row, row.file(), row.key_frames()) for row in rows]  # fail before the slow part
     if nameless := [row for row in rows if not row["patient"]]:
         raise nameless[0].fault("the subject is empty")
@@ -84,21 +107,39 @@ def read_sweeps(sources: Sequence[Path], encoder: Encoder, cache: Path) -> list[
         inputs = encoder.preprocessing
         stem = cache / f"{fingerprint(path)}-{inputs.crop}{inputs.size}"
         squares = _cached(Path(f"{stem}.npy"), partial(_squares, path, inputs))
-        features = _cached(Path(f"{stem}-{digest.hexdigest()[:12]}.npy"), partial(encoder.features, squares))
+        features = _cached(
+            Path(f"{stem}-{digest.hexdigest()[:12]}.npy"), partial(encoder.features, squares)
+        )
         if key_frames and key_frames[-1] >= len(squares):
-            raise row.fault(f"key frame {key_frames[-1]} is past the last frame, {len(squares) - 1}; frames count from 0")
-        sweeps.append(Sweep(path, row["patient"].casefold(), row["sweep_type"].casefold() or "unstated", key_frames, squares, np.array(features)))
+            raise row.fault(
+                f"key frame {key_frames[-1]} is past the last frame, {len(squares) - 1}; frames count from 0"
+            )
+        sweeps.append(
+            Sweep(
+                path,
+                row["patient"].casefold(),
+                row["sweep_type"].casefold() or "unstated",
+                key_frames,
+                squares,
+                np.array(features),
+            )
+        )
     return sweeps
 
 
-def subject_folds(sweeps: Sequence[Sweep], count: int, seed: int) -> list[tuple[list[Sweep], list[Sweep]]]:
+def subject_folds(
+    sweeps: Sequence[Sweep], count: int, seed: int
+) -> list[tuple[list[Sweep], list[Sweep]]]:
     """Pairs of training and held-out sweeps that share no subject."""
     subjects = sorted({sweep.subject for sweep in sweeps})
     if len(subjects) < count:
         raise DataError(f"{count} folds need {count} subjects, and there are {len(subjects)}.")
     random.Random(seed).shuffle(subjects)
     held = [set(subjects[fold::count]) for fold in range(count)]
-    return [([s for s in sweeps if s.subject not in out], [s for s in sweeps if s.subject in out]) for out in held]
+    return [
+        ([s for s in sweeps if s.subject not in out], [s for s in sweeps if s.subject in out])
+        for out in held
+    ]
 
 
 def _squares(path: Path, inputs: Preprocessing) -> Array:

@@ -49,7 +49,9 @@ class Row:
         try:
             return parse_key_frames(self["key_frames"])
         except ValueError as error:
-            raise self.fault(f"{error}. If a spreadsheet made it a date, format the column as text") from None
+            raise self.fault(
+                f"{error}. If a spreadsheet made it a date, format the column as text"
+            ) from None
 
 
 def keyword(text: str) -> str:
@@ -81,12 +83,16 @@ def read_table(path: Path, *required: str) -> list[Row]:
     columns = [name if _COLUMN.get(name) in names else _COLUMN.get(name, name) for name in names]
     for column in required:
         if columns.count(column) != 1:
-            raise DataError(f"{path.name} needs one column called '{column}'. It has: {', '.join(names)}.")
+            raise DataError(
+                f"{path.name} needs one column called '{column}'. It has: {', '.join(names)}."
+            )
     rows = []
     for number, cells in lines[1:]:
         rows.append(Row(path, number, dict(zip(columns, cells, strict=False))))
         if any(cells[len(columns) :]):
-            raise rows[-1].fault(f"it has more cells than the header. Put quotes round a cell that holds '{delimiter}'")
+            raise rows[-1].fault(
+                f"it has more cells than the header. Put quotes round a cell that holds '{delimiter}'"
+            )
     return rows
 
 

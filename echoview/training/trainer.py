@@ -23,27 +23,53 @@ _GRADIENT_LIMIT = 20.0
 def _fast_precision(device: torch.device) -> torch.dtype | None:
     if device.type == "cpu":  # without these instructions, bfloat16 is slower than float32
         return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
-    return torch.bfloat16 if device.type == "cuda" and torch.cuda.is_bf16_supported() else torch.float16
+    return (
+        torch.bfloat16
+        if device.type == "cuda" and torch.cuda.is_bf16_supported()
+        else torch.float16
+    )
 
 
 class Trainer:
     """`signature` identifies the run, so that a checkpoint never resumes a different one."""
 
-    def __init__(self, network: nn.Module, schedule: Schedule, cluster: Cluster, folder: Path, *, steps: int, signature: str) -> None:
+    def __init__(
+        self,
+        network: nn.Module,
+        schedule: Schedule,
+        cluster: Cluster,
+        folder: Path,
+        *,
+        steps: int,
+        signature: str,
+    ) -> None:
         self.network, self.device = network.to(cluster.device), cluster.device
         for layer in network.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._frozen = getattr(network, "stem", nn.Identity()) if schedule.freeze_stem else nn.Identity()
+        self._frozen = (
+            getattr(network, "stem", nn.Identity()) if schedule.freeze_stem else nn.Identity()
+        )
         self._frozen.requires_grad_(False)
-        self.forward = DistributedDataParallel(network, find_unused_parameters=True) if cluster.size > 1 else network
+        self.forward = (
+            DistributedDataParallel(network, find_unused_parameters=True)
+            if cluster.size > 1
+            else network
+        )
         self._schedule, self._cluster, self._steps = schedule, cluster, steps
         self._file, self._signature = folder / CHECKPOINT, signature
-        self._optimiser = torch.optim.AdamW(network.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True)
+        self._optimiser = torch.optim.AdamW(
+            network.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True
+        )
         self._precision = _fast_precision(self.device)
         self._scaler = torch.GradScaler(self.device.type, enabled=self._precision == torch.float16)
         self._step, self._losses = 0, list[float]()
-        self._progress: dict[str, Any] = {"epoch": 0, "best_epoch": 0, "best_score": -math.inf, "best": None}
+        self._progress: dict[str, Any] = {
+            "epoch": 0,
+            "best_epoch": 0,
+            "best_score": -math.inf,
+            "best": None,
+        }
         self.extras: dict[str, Tensor] = {}  # the caller's own state, saved with each epoch
         if self._file.exists():
             self._resume()
@@ -81,10 +107,14 @@ class Trainer:
         progress = self._progress
         progress["epoch"] += 1
         if self._schedule.patience and score > progress["best_score"]:
-            weights = {name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()}
+            weights = {
+                name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()
+            }
             progress |= {"best_epoch": progress["epoch"], "best_score": score, "best": weights}
         loss = sum(self._losses) / len(self._losses)
-        say(f"Epoch {progress['epoch']} of {self._schedule.epochs}: loss {loss:.3f}, {measure} {score:.3f}")
+        say(
+            f"Epoch {progress['epoch']} of {self._schedule.epochs}: loss {loss:.3f}, {measure} {score:.3f}"
+        )
         if self._cluster.leads:
             state = {name: part.state_dict() for name, part in self._parts().items()}
             state |= {"signature": self._signature, "progress": progress, "extras": self.extras}
@@ -106,7 +136,9 @@ class Trainer:
     def _resume(self) -> None:
         state = read_checkpoint(self._file)
         if state.get("signature") != self._signature:
-            raise DataError(f"{self._file} belongs to a run with other data or options. Repeat that command, or choose another --out.")
+            raise DataError(
+                f"{self._file} belongs to a run with other data or options. Repeat that command, or choose another --out."
+            )
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
         self._progress, self.extras = state["progress"], state["extras"]

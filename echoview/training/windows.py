@@ -34,12 +34,18 @@ class Windows(Dataset[tuple[Array, int, int]]):
 
     def __getitem__(self, draw: Draw) -> tuple[Array, int, int]:
         clip, recipe = self._clips[draw.clip], self._recipe
-        window = [0] if self._stills else recipe.sampling.window(draw.anchor, clip.frame_count, clip.fps).tolist()
+        window = (
+            [0]
+            if self._stills
+            else recipe.sampling.window(draw.anchor, clip.frame_count, clip.fps).tolist()
+        )
         distinct, places = np.unique(window, return_inverse=True)
         squares = [self._store.square(clip, index) for index in distinct.tolist()]
         inputs = recipe.preprocessing
         if draw.seed is None:
-            squares = augment.unchanged(squares, inputs.size, 1 / CENTRE_SHARE if inputs.crop == "centre" else 1)
+            squares = augment.unchanged(
+                squares, inputs.size, 1 / CENTRE_SHARE if inputs.crop == "centre" else 1
+            )
         else:
             change = augment.strong if recipe.augment == "strong" else augment.paper
             squares = change(squares, inputs.size, Dice(draw.seed))
@@ -57,20 +63,33 @@ class Windows(Dataset[tuple[Array, int, int]]):
 
     def checking_draws(self) -> list[Draw]:
         anchors = self._recipe.sampling.clip_anchors
-        return [Draw(index, 0, anchor, None) for index, clip in enumerate(self._clips) for anchor in anchors(clip.frame_count, clip.fps)]
+        return [
+            Draw(index, 0, anchor, None)
+            for index, clip in enumerate(self._clips)
+            for anchor in anchors(clip.frame_count, clip.fps)
+        ]
 
 
 def oversampled(examples: Sequence[Example]) -> list[int]:
     """Indices for one pass. A class a quarter as common as the commonest shows 4 to 6 times."""
     counts = Counter(example.label for example in examples)
     ratios = {label: max(counts.values()) // count for label, count in counts.items()}
-    repeats = {label: min(ratio, _MOST_REPEATS) if ratio >= _RARE_FROM else 1 for label, ratio in ratios.items()}
-    return [index for index, example in enumerate(examples) for _ in range(example.repeat * repeats[example.label])]
+    repeats = {
+        label: min(ratio, _MOST_REPEATS) if ratio >= _RARE_FROM else 1
+        for label, ratio in ratios.items()
+    }
+    return [
+        index
+        for index, example in enumerate(examples)
+        for _ in range(example.repeat * repeats[example.label])
+    ]
 
 
 def epoch_order(one_pass: Sequence[int], size: int, epoch: int, seed: int) -> list[int]:
     """Epochs are cut from shuffled passes laid end to end, so short ones still cover the data."""
     first, offset = divmod(epoch * size, len(one_pass))
     passes = range(first, first + (offset + size) // len(one_pass) + 1)
-    order = np.concatenate([np.random.default_rng([seed, number]).permutation(one_pass) for number in passes])
+    order = np.concatenate(
+        [np.random.default_rng([seed, number]).permutation(one_pass) for number in passes]
+    )
     return [int(index) for index in order[offset : offset + size]]

@@ -27,5 +27,7 @@ def exam(
     require_unused(out)
     recipe = exam_recipe(pretrained.value, epochs, epoch_size, workers, seed)
     examples = read_examples(data, "exam")
-    if bundle := train_classifier(examples, recipe, out, cache=cache, command=command_line(context)):
+    if bundle := train_classifier(
+        examples, recipe, out, cache=cache, command=command_line(context)
+    ):
         print(bundle.version)

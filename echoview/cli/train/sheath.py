@@ -36,7 +36,9 @@ def sheath(
     bundle = train_sheath(
         data,
         out,
-        Schedule(epochs, rate, batch, patience=0, freeze_stem=freeze_stem, workers=workers, seed=seed),
+        Schedule(
+            epochs, rate, batch, patience=0, freeze_stem=freeze_stem, workers=workers, seed=seed
+        ),
         size=size,
         pretrained=pretrained.value,
         epoch_size=epoch_size,

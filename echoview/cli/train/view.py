@@ -51,10 +51,14 @@ def view(
     clip_length: Whole = None,
     clip_interval: Whole = None,
     size: Annotated[int | None, typer.Option(min=32, max=1024, help="Else 224 pixels.")] = None,
-    crop: Annotated[Crop | None, typer.Option(help="The scan field, or the paper's centre.")] = None,
+    crop: Annotated[
+        Crop | None, typer.Option(help="The scan field, or the paper's centre.")
+    ] = None,
     exact: Annotated[bool, typer.Option(help="Sample by frame as the authors do.")] = False,
     head: HeadKind | None = None,
-    prior: Annotated[float | None, typer.Option(callback=positive, help="Lambda; else 0.8.")] = None,
+    prior: Annotated[
+        float | None, typer.Option(callback=positive, help="Lambda; else 0.8.")
+    ] = None,
     epsilon: Annotated[float, typer.Option(min=0, max=1, help="1 turns selection off.")] = 0.2,
     random_epochs: Annotated[int, typer.Option(min=0, help="Before selection starts.")] = 5,
     augment: Augment = Augment.PAPER,
@@ -94,9 +98,19 @@ def view(
         base,
         architecture=base.architecture | layers,
         preprocessing=_with(base.preprocessing, size=size, crop=crop and crop.value),
-        sampling=_with(base.sampling, length=clip_length, interval=clip_interval, exact=exact or None),
+        sampling=_with(
+            base.sampling, length=clip_length, interval=clip_interval, exact=exact or None
+        ),
         head=_with(base.head, kind=head.value if head else usual_head, prior=prior),
-        schedule=Schedule(epochs, rate, batch, patience=patience, freeze_stem=freeze_stem, workers=workers, seed=seed),
+        schedule=Schedule(
+            epochs,
+            rate,
+            batch,
+            patience=patience,
+            freeze_stem=freeze_stem,
+            workers=workers,
+            seed=seed,
+        ),
         pretrained=pretrained.value,
         augment=augment.value,
         epsilon=epsilon,
@@ -104,13 +118,21 @@ def view(
         epoch_size=epoch_size,
     )
     examples, command = read_examples(data), command_line(context)
-    if bundle := train_classifier(examples, recipe, out, cache=cache, start=origin, command=command):
+    if bundle := train_classifier(
+        examples, recipe, out, cache=cache, start=origin, command=command
+    ):
         print(bundle.version)
 
 
 def _architecture(model: Family) -> dict[str, Any]:
     if model in (Family.LSTM, Family.GRU, Family.BILSTM):
-        return {"family": "recurrent", "backbone": "resnet18", "cell": model.value, "hidden": 512, "layers": 2}
+        return {
+            "family": "recurrent",
+            "backbone": "resnet18",
+            "cell": model.value,
+            "hidden": 512,
+            "layers": 2,
+        }
     return {"family": model.value, "backbone": "r3d_18" if model == Family.VIDEO else "resnet18"}
 
 

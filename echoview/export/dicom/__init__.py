@@ -18,14 +18,18 @@ def dicom_files(study: Study, chosen: Sequence[Highlight]) -> dict[str, bytes]:
         return {}
     with warnings.catch_warnings(action="ignore"):  # they quote patients' names
         context = Context(study)
-        captures = {each.item.key: capture(context, each, number) for number, each in enumerate(chosen, 1)}
+        captures = {
+            each.item.key: capture(context, each, number) for number, each in enumerate(chosen, 1)
+        }
         # A video cannot be referred to, so its capture stands in for it.
         evidence = captures | context.sources
         objects = {
             "report.sr.dcm": structured_report(context, study, evidence),
             "key-objects.dcm": key_objects(context, chosen, evidence),
         }
-        objects |= {f"capture-{number:03}.dcm": each for number, each in enumerate(captures.values(), 1)}
+        objects |= {
+            f"capture-{number:03}.dcm": each for number, each in enumerate(captures.values(), 1)
+        }
         return {name: _encoded(dataset) for name, dataset in objects.items()}
 
 

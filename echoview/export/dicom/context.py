@@ -31,7 +31,9 @@ _REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPCla
 
 class Context:
     def __init__(self, study: Study) -> None:
-        headers = {item.key: _header(item) for item in study.items if item.clip.identity and not item.error}
+        headers = {
+            item.key: _header(item) for item in study.items if item.clip.identity and not item.error
+        }
         first = next(iter(headers.values()), Dataset())
         self.study = Dataset()
         for keyword, form in _COPIED.items():

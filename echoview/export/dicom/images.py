@@ -28,12 +28,18 @@ def capture(context: Context, highlight: Highlight, number: int) -> Dataset:
     return image
 
 
-def key_objects(context: Context, chosen: Sequence[Highlight], evidence: Mapping[str, Dataset]) -> Dataset:
+def key_objects(
+    context: Context, chosen: Sequence[Highlight], evidence: Mapping[str, Dataset]
+) -> Dataset:
     images = [evidence[each.item.key] for each in chosen]
-    content = highdicom.ko.KeyObjectSelection(codes.DCM.OfInterest, images, description="Best frames and key pictures. Research use.")
+    content = highdicom.ko.KeyObjectSelection(
+        codes.DCM.OfInterest, images, description="Best frames and key pictures. Research use."
+    )
     references = [each for each in content[0].ContentSequence if "ReferencedSOPSequence" in each]
     for reference, highlight, image in zip(references, chosen, images, strict=True):
         reference.ValueType = "IMAGE"
         if number := frame_number(highlight.index, image):
             reference.ReferencedSOPSequence[0].ReferencedFrameNumber = number
-    return highdicom.ko.KeyObjectSelectionDocument(images, content, series_description="EchoView best frames", **context.new_instance(902))
+    return highdicom.ko.KeyObjectSelectionDocument(
+        images, content, series_description="EchoView best frames", **context.new_instance(902)
+    )

@@ -44,21 +44,42 @@ def structured_report(context: Context, study: Study, evidence: Mapping[str, Dat
         procedure_reported=Code("16310003", "SCT", "Diagnostic ultrasonography"),
         imaging_measurements=groups,
     )
-    return sr.ComprehensiveSR(list(evidence.values()), content, series_description="EchoView results, research use", **context.new_instance(903))
+    return sr.ComprehensiveSR(
+        list(evidence.values()),
+        content,
+        series_description="EchoView results, research use",
+        **context.new_instance(903),
+    )
 
 
-def _groups(item: Item, image: Dataset | None) -> Iterator[sr.MeasurementsAndQualitativeEvaluations]:
-    def group(index: int | None, measurements: list[sr.Measurement], evaluations: list[sr.QualitativeEvaluation]) -> sr.MeasurementsAndQualitativeEvaluations:
+def _groups(
+    item: Item, image: Dataset | None
+) -> Iterator[sr.MeasurementsAndQualitativeEvaluations]:
+    def group(
+        index: int | None,
+        measurements: list[sr.Measurement],
+        evaluations: list[sr.QualitativeEvaluation],
+    ) -> sr.MeasurementsAndQualitativeEvaluations:
         number = frame_number(index, image) if image and index is not None else None
         return sr.MeasurementsAndQualitativeEvaluations(
             sr.TrackingIdentifier(identifier="".join(filter(str.isprintable, item.clip.path.name))),
-            finding_sites=[sr.FindingSite(_OPTIC_NERVE, _SIDES.get(item.side))] if item.exam == Exam.ONSD else None,
+            finding_sites=[sr.FindingSite(_OPTIC_NERVE, _SIDES.get(item.side))]
+            if item.exam == Exam.ONSD
+            else None,
             measurements=measurements,
             qualitative_evaluations=evaluations,
-            source_images=[sr.SourceImageForMeasurementGroup(image.SOPClassUID, image.SOPInstanceUID, [number] if number else None)] if image else None,
+            source_images=[
+                sr.SourceImageForMeasurementGroup(
+                    image.SOPClassUID, image.SOPInstanceUID, [number] if number else None
+                )
+            ]
+            if image
+            else None,
         )
 
-    yield group(item.best_frame, [], [sr.QualitativeEvaluation(*pair) for pair in _evaluations(item)])
+    yield group(
+        item.best_frame, [], [sr.QualitativeEvaluation(*pair) for pair in _evaluations(item)]
+    )
     for each in item.measurements.values():
         yield group(each.frame, [_measurement(item, each)], [])
 
@@ -70,23 +91,40 @@ def _evaluations(item: Item) -> Iterator[tuple[Code, Code]]:
         if item.view == "PSAX_APEX":
             yield codes.DCM.ImageViewModifier, _private("APEX", "Apical level")
     if result := item.view_result:
-        yield _private("SUGGESTED_VIEW", "View suggested by the model"), _view(result.code) if result.accepted else _private("UNSURE", "unsure")
+        yield (
+            _private("SUGGESTED_VIEW", "View suggested by the model"),
+            _view(result.code) if result.accepted else _private("UNSURE", "unsure"),
+        )
     if item.exam == Exam.ONSD and item.review.plane:
-        yield _private("PLANE", "Scan plane"), _private(item.review.plane.upper(), item.review.plane)
+        yield (
+            _private("PLANE", "Scan plane"),
+            _private(item.review.plane.upper(), item.review.plane),
+        )
 
 
 def _measurement(item: Item, measurement: Measurement) -> sr.Measurement:
     name, length = codes.SCT.Length, item.length(measurement)
     if measurement.kind == "onsd":
-        code, meaning = f"ONSD_{measurement.border.upper()}", f"ptic nerve sheath diameter, {BORDERS[measurement.border]}"
-        name = _private(code, f"O{meaning}") if measurement.confirmed else _private(f"P_{code}", f"Proposed o{meaning}")
+        code, meaning = (
+            f"ONSD_{measurement.border.upper()}",
+            f"ptic nerve sheath diameter, {BORDERS[measurement.border]}",
+        )
+        name = (
+            _private(code, f"O{meaning}")
+            if measurement.confirmed
+            else _private(f"P_{code}", f"Proposed o{meaning}")
+        )
     if length.mm is None:
         return sr.Measurement(name, round(length.px, 1), Code("{pixels}", "UCUM", "pixels"))
     return sr.Measurement(name, round(length.mm, 1), codes.UCUM.Millimeter)
 
 
 def _view(code: str) -> Code:
-    return Code(_VIEWS[code], "SCT", view_name(code)) if code in _VIEWS else _private(code, view_name(code))
+    return (
+        Code(_VIEWS[code], "SCT", view_name(code))
+        if code in _VIEWS
+        else _private(code, view_name(code))
+    )
 
 
 def _private(value: str, meaning: str) -> Code:

@@ -20,8 +20,16 @@ class KeysDialog(QDialog):
         self.setWindowTitle(f"EchoView {__version__}: keys")
         tables = [_table(name, actions) for name, actions in menus.items()]
         self.page = QTextBrowser()
-        self.page.setHtml('<table width="100%"><tr>' + "".join(f"<td>{''.join(tables[start::3])}</td>" for start in range(3)) + "</tr></table>")
-        self.setLayout(column(label(_MOUSE, wrap=True), self.page, label(NOTICE, "muted", wrap=True), margin=12))
+        self.page.setHtml(
+            '<table width="100%"><tr>'
+            + "".join(f"<td>{''.join(tables[start::3])}</td>" for start in range(3))
+            + "</tr></table>"
+        )
+        self.setLayout(
+            column(
+                label(_MOUSE, wrap=True), self.page, label(NOTICE, "muted", wrap=True), margin=12
+            )
+        )
         self.resize(1120, 660)
 
 

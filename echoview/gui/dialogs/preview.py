@@ -19,8 +19,13 @@ class PreviewDialog(QDialog):
         self.preview.setFixedSize(640, 460)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.deidentify = QCheckBox("&De-identify: mask all outside the scan field")
-        caution = label("Text that lies on the scan itself is not removed. Check the picture before you share it.", "muted")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        caution = label(
+            "Text that lies on the scan itself is not removed. Check the picture before you share it.",
+            "muted",
+        )
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
+        )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(self.preview, self.deidentify, caution, buttons, margin=14))
@@ -33,10 +38,18 @@ class PreviewDialog(QDialog):
         item, index, deidentify = self._item, self._index, self.deidentify.isChecked()
         self._job.cancel()
         self.preview.clear()
-        self._job = self._lane.submit(lambda _: Annotator(item, deidentify=deidentify).frame(index), self._show, self.preview.setText)
+        self._job = self._lane.submit(
+            lambda _: Annotator(item, deidentify=deidentify).frame(index),
+            self._show,
+            self.preview.setText,
+        )
 
     def _show(self, picture: Picture) -> None:
         density = self.devicePixelRatioF()
-        pixmap = to_pixmap(picture).scaled(self.preview.size() * density, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+        pixmap = to_pixmap(picture).scaled(
+            self.preview.size() * density,
+            Qt.AspectRatioMode.KeepAspectRatio,
+            Qt.TransformationMode.SmoothTransformation,
+        )
         pixmap.setDevicePixelRatio(density)
         self.preview.setPixmap(pixmap)

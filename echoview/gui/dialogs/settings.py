@@ -18,7 +18,11 @@ from echoview.gui.session import Session
 from echoview.gui.widgets import Choice, button, column, label, row
 from echoview.runtime.bundle import chosen_bundle
 
-_ENGINES = {"auto": "A GPU if there is one, else the CPU", "onnx": "CPU (ONNX Runtime)", "torch": "PyTorch"}
+_ENGINES = {
+    "auto": "A GPU if there is one, else the CPU",
+    "onnx": "CPU (ONNX Runtime)",
+    "torch": "PyTorch",
+}
 _MODELS = {"view": "View model", "onsd": "Frame scorer", "sheath": "Sheath segmenter"}
 
 
@@ -30,14 +34,25 @@ class SettingsDialog(QDialog):
         self._engine = Choice(_ENGINES, lambda _: None)
         self._engine.show_value(saved.engine)
         form.addRow("Engine", self._engine)
-        self.folders = {task: QLineEdit(getattr(saved, f"{task}_model"), placeholderText="The shipped bundle", clearButtonEnabled=True) for task in _MODELS}
+        self.folders = {
+            task: QLineEdit(
+                getattr(saved, f"{task}_model"),
+                placeholderText="The shipped bundle",
+                clearButtonEnabled=True,
+            )
+            for task in _MODELS
+        }
         for task, field in self.folders.items():
             form.addRow(_MODELS[task], row(field, button("Choose", partial(self._choose, field))))
-        self._reference = QDoubleSpinBox(decimals=1, maximum=12, singleStep=0.1, suffix=" mm", specialValueText="None")
+        self._reference = QDoubleSpinBox(
+            decimals=1, maximum=12, singleStep=0.1, suffix=" mm", specialValueText="None"
+        )
         self._reference.setValue(saved.reference_mm or 0)
         form.addRow("ONSD reference line", self._reference)
         self.fault = label(role="warning", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(form, self.fault, buttons, margin=14))
@@ -51,9 +66,18 @@ class SettingsDialog(QDialog):
         except ModelError as error:
             self.fault.setText(str(error))
             return
-        models = {f"{task}_model": folder and str(Path(folder).resolve()) for task, folder in folders.items()}
-        self._session.prefer(engine=self._engine.currentData(), reference_mm=self._reference.value() or None, **models)
+        models = {
+            f"{task}_model": folder and str(Path(folder).resolve())
+            for task, folder in folders.items()
+        }
+        self._session.prefer(
+            engine=self._engine.currentData(),
+            reference_mm=self._reference.value() or None,
+            **models,
+        )
         super().accept()
 
     def _choose(self, field: QLineEdit) -> None:
-        field.setText(QFileDialog.getExistingDirectory(self, "Choose a model bundle") or field.text())
+        field.setText(
+            QFileDialog.getExistingDirectory(self, "Choose a model bundle") or field.text()
+        )

@@ -12,10 +12,15 @@ class StoredDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Stored data")
         self._session, self.list = session, QListWidget()
-        place = label(f"Decisions, results and patients' names are kept, without pictures, in\n{session.store.folder}", wrap=True)
+        place = label(
+            f"Decisions, results and patients' names are kept, without pictures, in\n{session.store.folder}",
+            wrap=True,
+        )
         place.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.erase = button("Erase this study", self._ask)
-        self.setLayout(column(place, self.list, row(self.erase, None, button("Close", self.accept)), margin=14))
+        self.setLayout(
+            column(place, self.list, row(self.erase, None, button("Close", self.accept)), margin=14)
+        )
         self.resize(640, 400)
         self._fill()
 
@@ -33,4 +38,9 @@ class StoredDialog(QDialog):
             self._session.close_study(study.key, erase=True)
             self._fill()
 
-        message(self, f"Erase all that EchoView keeps about {study.title}? This cannot be undone. The clips themselves stay.", verb="Erase", then=erase)
+        message(
+            self,
+            f"Erase all that EchoView keeps about {study.title}? This cannot be undone. The clips themselves stay.",
+            verb="Erase",
+            then=erase,
+        )

@@ -11,7 +11,12 @@ from echoview.gui.work.thumbnails import Thumbnails
 from echoview.review.item import Status
 from echoview.review.study import Owner
 
-FILTERS = {"all": "All clips", "unsure": "Unsure", "starred": "Starred", "onsd": "Optic nerve"} | NAMES
+FILTERS = {
+    "all": "All clips",
+    "unsure": "Unsure",
+    "starred": "Starred",
+    "onsd": "Optic nerve",
+} | NAMES
 
 
 class ClipList(QWidget):
@@ -30,7 +35,11 @@ class ClipList(QWidget):
         self.view.setItemDelegate(ClipPainter(self.rows.item, self.thumbnails))
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(column(column(self.patient, self._facts, self.studies, self.filter, margin=8), self.view))
+        self.setLayout(
+            column(
+                column(self.patient, self._facts, self.studies, self.filter, margin=8), self.view
+            )
+        )
         self.setMinimumWidth(220)
         self.view.pressed.connect(lambda index: session.select(self.rows.keys[index.row()]))
         self.thumbnails.ready.connect(self.view.viewport().update)
@@ -50,7 +59,9 @@ class ClipList(QWidget):
     def step(self, rows: int) -> None:
         keys, key = self.rows.keys, self._session.key
         if keys:
-            self._session.select(keys[min(max(keys.index(key) + rows, 0), len(keys) - 1) if key in keys else 0])
+            self._session.select(
+                keys[min(max(keys.index(key) + rows, 0), len(keys) - 1) if key in keys else 0]
+            )
 
     def step_study(self, steps: int) -> None:
         if self._owner:
@@ -60,7 +71,11 @@ class ClipList(QWidget):
         item, study = self._session.item, self._session.study
         if item and study:
             after = study.items.index(item) + 1
-            unsure = [each for each in study.items[after:] + study.items[: after - 1] if each.status == Status.UNSURE]
+            unsure = [
+                each
+                for each in study.items[after:] + study.items[: after - 1]
+                if each.status == Status.UNSURE
+            ]
             if unsure:
                 self._session.select(unsure[0].key)
             else:
@@ -76,7 +91,12 @@ class ClipList(QWidget):
     def _list_studies(self) -> None:
         studies = self._session.workspace.studies()
         self._owners = [study.owner for study in studies]
-        self.studies.offer({str(row): f"Study {row + 1} of {len(studies)}: {study.title}" for row, study in enumerate(studies)})
+        self.studies.offer(
+            {
+                str(row): f"Study {row + 1} of {len(studies)}: {study.title}"
+                for row, study in enumerate(studies)
+            }
+        )
         self.studies.setVisible(len(studies) > 1)
         self._highlight()
 
@@ -97,4 +117,6 @@ class ClipList(QWidget):
     def _highlight(self) -> None:
         keys, key = self.rows.keys, self._session.key
         self.view.setCurrentIndex(self.rows.index(keys.index(key) if key in keys else -1))
-        self.studies.setCurrentIndex(self._owners.index(self._owner) if self._owner in self._owners else -1)
+        self.studies.setCurrentIndex(
+            self._owners.index(self._owner) if self._owner in self._owners else -1
+        )

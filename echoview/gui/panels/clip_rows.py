@@ -52,7 +52,11 @@ class ClipRows(QAbstractListModel):
     def admit(self, key: str) -> None:
         session = self._session
         owner = session.workspace.owners[key]
-        if owner == session.owner and key not in self.keys and passes(session.workspace.items[key], self.wanted):
+        if (
+            owner == session.owner
+            and key not in self.keys
+            and passes(session.workspace.items[key], self.wanted)
+        ):
             members = session.workspace.members(owner)
             row = len(set(members[: members.index(key)]).intersection(self.keys))
             self.beginInsertRows(_ROOT, row, row)
@@ -83,7 +87,11 @@ class ClipPainter(QStyledItemDelegate):
         kind = ["simulated"] * item.clip.simulated + ["still"] * (item.clip.frame_count == 1)
         lines = (
             ("★ " * item.review.starred + item.title, theme.TEXT, 13),
-            ("✓ " * (item.status == Status.CONFIRMED) + item.finding, theme.STATUS_COLOURS[item.status], 12),
+            (
+                "✓ " * (item.status == Status.CONFIRMED) + item.finding,
+                theme.STATUS_COLOURS[item.status],
+                12,
+            ),
             (" · ".join([*kind, item.clip.path.name]), theme.MUTED, 11),
         )
         for number, (text, colour, size) in enumerate(lines):
@@ -91,6 +99,8 @@ class ClipPainter(QStyledItemDelegate):
             font.setPixelSize(size)
             painter.setFont(font)
             painter.setPen(QColor(colour))
-            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width() - 98)
+            shown = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, box.width() - 98
+            )
             painter.drawText(frame.right() + 9, box.top() + 20 + 18 * number, shown)
         painter.restore()

@@ -15,7 +15,12 @@ from echoview.gui.widgets import Choice, action_button, boxed, column, label, ro
 from echoview.review.eyes import summary_lines
 from echoview.review.item import Item
 
-EXAMS = {"": "Exam: as the model sees it", "echo": "Exam: echo", "onsd": "Exam: optic nerve", "other": "Exam: other"}
+EXAMS = {
+    "": "Exam: as the model sees it",
+    "echo": "Exam: echo",
+    "onsd": "Exam: optic nerve",
+    "other": "Exam: other",
+}
 _SUMMARY_DELAY_MS = 30  # a study's summary is not redone for each of many results
 
 
@@ -25,18 +30,33 @@ class Inspector(QTabWidget):
         self._session = session
         self.title, self.finding = label(role="title", wrap=True), label(role="muted", wrap=True)
         self._warnings, self.eyes = label(role="warning", wrap=True), label(wrap=True)
-        self.view, self.sweep, self.protocol = ViewPanel(session, actions), SweepPanel(session, actions), ProtocolPanel(session)
+        self.view, self.sweep, self.protocol = (
+            ViewPanel(session, actions),
+            SweepPanel(session, actions),
+            ProtocolPanel(session),
+        )
         self._eyes_box = boxed(column(label("BOTH EYES", "heading"), self.eyes))
         self._exam = Choice(EXAMS, lambda exam: session.set(exam=exam))
         self._star = action_button(actions["star"], "Star")
         self._star.setFixedWidth(64)
-        self.note, self.details = QPlainTextEdit(placeholderText="Note (T; Esc leaves)", tabChangesFocus=True), QPlainTextEdit(readOnly=True)
+        self.note, self.details = (
+            QPlainTextEdit(placeholderText="Note (T; Esc leaves)", tabChangesFocus=True),
+            QPlainTextEdit(readOnly=True),
+        )
         self.note.setFixedHeight(48)
         self.note.setAcceptDrops(False)
         self.note.textChanged.connect(lambda: session.set(note=self.note.toPlainText()))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        parts = (self.title, self.finding, self._warnings, self.view, self.sweep, row(self._exam, self._star), self.note)
+        parts = (
+            self.title,
+            self.finding,
+            self._warnings,
+            self.view,
+            self.sweep,
+            row(self._exam, self._star),
+            self.note,
+        )
         scroll.setWidget(boxed(column(*parts, self._eyes_box, self.protocol, None, margin=10)))
         for widget in (self, scroll, self.details):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -90,7 +110,15 @@ class Inspector(QTabWidget):
 def _details(item: Item) -> list[tuple[str, str]]:
     clip = item.clip
     rate = f" at {clip.fps:.1f} a second" if clip.fps else ""
-    scale = "{:.4f} \u00d7 {:.4f} mm a pixel".format(*item.regions[0].mm_per_px) if item.regions else "None that can be trusted"
+    scale = (
+        "{:.4f} \u00d7 {:.4f} mm a pixel".format(*item.regions[0].mm_per_px)
+        if item.regions
+        else "None that can be trusted"
+    )
     models = ", ".join(item.analysis.models) if item.analysis else ""
-    facts = [("File", str(clip.path)), ("Frames", f"{clip.frame_count}{rate}, {clip.width} \u00d7 {clip.height} pixels"), ("Scale", scale)]
+    facts = [
+        ("File", str(clip.path)),
+        ("Frames", f"{clip.frame_count}{rate}, {clip.width} \u00d7 {clip.height} pixels"),
+        ("Scale", scale),
+    ]
     return [*facts, *clip.details, ("Models", models or "None")]

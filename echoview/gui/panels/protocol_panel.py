@@ -18,9 +18,16 @@ class ProtocolPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.buttons = {code: button(name, partial(self.go_to, code), "row") for code, name in NAMES.items() if code != OTHER}
+        self.buttons = {
+            code: button(name, partial(self.go_to, code), "row")
+            for code, name in NAMES.items()
+            if code != OTHER
+        }
         self.states = {code: label(role="muted") for code in self.buttons}
-        layout = column(label("PROTOCOL", "heading"), *(row(self.buttons[code], None, self.states[code]) for code in self.buttons))
+        layout = column(
+            label("PROTOCOL", "heading"),
+            *(row(self.buttons[code], None, self.states[code]) for code in self.buttons),
+        )
         layout.setSpacing(0)
         self.setLayout(layout)
 

@@ -18,12 +18,17 @@ class StatusLine(QStatusBar):
         self.hint.setMinimumHeight(24)  # so that the line keeps its height when a button shows
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(120)
-        self.cancel, self.resume = button("Cancel", session.cancel), button("Analyse the rest", session.resume)
+        self.cancel, self.resume = (
+            button("Cancel", session.cancel),
+            button("Analyse the rest", session.resume),
+        )
         for part in (self.work, self._bar, self.cancel, self.resume):
             self.addWidget(part)
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.device)
-        self.addPermanentWidget(label("Research use, not a medical device · models trained on simulation ", "muted"))
+        self.addPermanentWidget(
+            label("Research use, not a medical device · models trained on simulation ", "muted")
+        )
         self._fade = QTimer(self, singleShot=True, interval=_HINT_MS)
         self._fade.timeout.connect(self.hint.clear)
         session.hint.connect(self._say)
@@ -37,10 +42,18 @@ class StatusLine(QStatusBar):
     def _refresh(self) -> None:
         analyst, opening = self._session.analyst, self._session.opener.lane.busy
         total, working = analyst.done + analyst.remaining, bool(opening or analyst.remaining)
-        self.work.setText(f" Analysing {analyst.done + 1} of {total}" if analyst.remaining else " Opening" * opening)
+        self.work.setText(
+            f" Analysing {analyst.done + 1} of {total}"
+            if analyst.remaining
+            else " Opening" * opening
+        )
         self._bar.setValue(round(1000 * (analyst.done + analyst.share) / total) if total else 0)
         self._bar.setVisible(working)
         self.cancel.setVisible(working)
         items = self._session.workspace.items.values()
-        self.resume.setVisible(bool(analyst.analyzer) and not working and not all(item.analysis or item.error for item in items))
+        self.resume.setVisible(
+            bool(analyst.analyzer)
+            and not working
+            and not all(item.analysis or item.error for item in items)
+        )
         self.device.setText(f"{analyst.analyzer.engine.device} ·" if analyst.analyzer else "")

@@ -15,20 +15,33 @@ from echoview.review.item import Item
 class SweepPanel(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._candidates = [action_button(actions[f"candidate {rank}"], "") for rank in range(1, MOST_CANDIDATES + 1)]
+        self._candidates = [
+            action_button(actions[f"candidate {rank}"], "")
+            for rank in range(1, MOST_CANDIDATES + 1)
+        ]
         self._none = label("No frame to suggest.", "muted")
         self._side = Choice(SIDES, lambda side: session.set(side=side))
-        self._plane = Choice({plane: plane.capitalize() or "Plane not set" for plane in PLANES}, lambda plane: session.set(plane=plane))
+        self._plane = Choice(
+            {plane: plane.capitalize() or "Plane not set" for plane in PLANES},
+            lambda plane: session.set(plane=plane),
+        )
         self._scale = label(role="muted", wrap=True)
         self._calibrate = action_button(actions["scale"], "Set the scale")
         self.setLayout(
             column(
                 label("CANDIDATE FRAMES", "heading"),
                 row(*self._candidates, self._none),
-                row(action_button(actions["choose"], "Make this best"), action_button(actions["key"], "Key frame")),
+                row(
+                    action_button(actions["choose"], "Make this best"),
+                    action_button(actions["key"], "Key frame"),
+                ),
                 label("MEASUREMENT", "heading"),
                 row(self._side, self._plane),
-                row(action_button(actions["propose"], "Propose"), action_button(actions["sheath"], "Draw"), action_button(actions["confirm"], "Confirm", "primary")),
+                row(
+                    action_button(actions["propose"], "Propose"),
+                    action_button(actions["sheath"], "Draw"),
+                    action_button(actions["confirm"], "Confirm", "primary"),
+                ),
                 self._scale,
                 self._calibrate,
             )
@@ -44,6 +57,10 @@ class SweepPanel(QWidget):
         self._plane.show_value(item.review.plane)
         self._calibrate.setVisible(not item.clip.regions)
         if item.regions:
-            self._scale.setText(f"{item.regions[0].mm_per_px[0]:.4f} mm a pixel, {'from the file' if item.clip.regions else 'set by you'}.")
+            self._scale.setText(
+                f"{item.regions[0].mm_per_px[0]:.4f} mm a pixel, {'from the file' if item.clip.regions else 'set by you'}."
+            )
         else:
-            self._scale.setText("This clip has no scale. Lengths are in pixels, and the 3 mm offset is estimated from the globe's size.")
+            self._scale.setText(
+                "This clip has no scale. Lengths are in pixels, and the 3 mm offset is estimated from the globe's size."
+            )

@@ -17,7 +17,9 @@ _SHOWN = 3
 class ViewPanel(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.guesses = [(label(), QProgressBar(textVisible=False), label(role="muted")) for _ in range(_SHOWN)]
+        self.guesses = [
+            (label(), QProgressBar(textVisible=False), label(role="muted")) for _ in range(_SHOWN)
+        ]
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
         for place, parts in enumerate(self.guesses):
@@ -25,10 +27,23 @@ class ViewPanel(QWidget):
             parts[2].setFixedWidth(30)
             for side, part in enumerate(parts):
                 grid.addWidget(part, place, side)
-        options = {code: f"{name}  ({actions[code].shortcut().toString()})" for code, name in NAMES.items()}
+        options = {
+            code: f"{name}  ({actions[code].shortcut().toString()})" for code, name in NAMES.items()
+        }
         self.change = Choice({"": "Not confirmed"} | options, lambda code: session.set(view=code))
-        buttons = row(action_button(actions["confirm"], "Confirm", "primary"), action_button(actions["unsure"], "Next unsure"))
-        self.setLayout(column(label("THE MODEL", "heading"), grid, label("YOUR ANSWER", "heading"), self.change, buttons))
+        buttons = row(
+            action_button(actions["confirm"], "Confirm", "primary"),
+            action_button(actions["unsure"], "Next unsure"),
+        )
+        self.setLayout(
+            column(
+                label("THE MODEL", "heading"),
+                grid,
+                label("YOUR ANSWER", "heading"),
+                self.change,
+                buttons,
+            )
+        )
 
     def show_item(self, item: Item) -> None:
         ranked = list(item.view_result.probabilities.items())[:_SHOWN] if item.view_result else []

@@ -15,12 +15,23 @@ class Welcome(QWidget):
         super().__init__()
         icon = label()
         icon.setPixmap(QApplication.windowIcon().pixmap(96))
-        texts = (icon, label("Drop echo clips or optic nerve sweeps here", "hero"), label("DICOM, MP4, MOV, AVI, GIF, PNG or JPEG. Whole folders work too."))
+        texts = (
+            icon,
+            label("Drop echo clips or optic nerve sweeps here", "hero"),
+            label("DICOM, MP4, MOV, AVI, GIF, PNG or JPEG. Whole folders work too."),
+        )
         notice = label(f"{NOTICE}\nNothing leaves this computer. F1 lists the keys.", "muted")
         for part in (*texts, notice):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = [action_button(actions["folder"], "Open a folder", "primary"), action_button(actions["files"], "Open files"), action_button(actions["demo"], "Try the demo")]
-        frame, layout = QFrame(), column(None, *texts, row(None, *buttons, None), None, notice, margin=24)
+        buttons = [
+            action_button(actions["folder"], "Open a folder", "primary"),
+            action_button(actions["files"], "Open files"),
+            action_button(actions["demo"], "Try the demo"),
+        ]
+        frame, layout = (
+            QFrame(),
+            column(None, *texts, row(None, *buttons, None), None, notice, margin=24),
+        )
         layout.setSpacing(16)
         frame.setObjectName("drop")
         frame.setLayout(layout)

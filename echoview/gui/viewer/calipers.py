@@ -52,7 +52,9 @@ class CaliperEditor(QObject):
         """False when the press is not for the calipers."""
         if self.tool:
             start = self._inside(point)
-            self.draft = self.draft or Measurement("onsd" if self.tool == Tool.SHEATH else "distance", self._frame, start, start)
+            self.draft = self.draft or Measurement(
+                "onsd" if self.tool == Tool.SHEATH else "distance", self._frame, start, start
+            )
         elif near := self.end_near(point, reach_px):
             self.held, self.draft = near, self._saved[near[0]]
         self.changed.emit()
@@ -60,11 +62,17 @@ class CaliperEditor(QObject):
 
     def end_near(self, point: Point, reach_px: float) -> tuple[str, str] | None:
         gaps = {end: math.dist(point, getattr(self._saved[end[0]], end[1])) for end in self._ends()}
-        return min((end for end in gaps if gaps[end] <= reach_px), key=gaps.__getitem__, default=None)
+        return min(
+            (end for end in gaps if gaps[end] <= reach_px), key=gaps.__getitem__, default=None
+        )
 
     def drag(self, point: Point) -> None:
         if self.draft:
-            self.draft = _with_end(self.draft, "end" if self.tool or not self.held else self.held[1], self._inside(point))
+            self.draft = _with_end(
+                self.draft,
+                "end" if self.tool or not self.held else self.held[1],
+                self._inside(point),
+            )
             self.changed.emit()
 
     def release(self) -> None:
@@ -89,7 +97,9 @@ class CaliperEditor(QObject):
         if self.held:
             name, end = self.held
             x, y = getattr(self._saved[name], end)
-            self.moved.emit(name, _with_end(self._saved[name], end, self._inside((x + across, y + down))))
+            self.moved.emit(
+                name, _with_end(self._saved[name], end, self._inside((x + across, y + down)))
+            )
 
     def hold_next(self) -> None:
         if self.held:
@@ -101,7 +111,9 @@ class CaliperEditor(QObject):
         return [(name, end) for name in self._saved for end in ("start", "end")]
 
     def _inside(self, point: Point) -> Point:
-        x, y = (round(min(max(at, 0), side - 1), 2) for at, side in zip(point, self._size, strict=True))
+        x, y = (
+            round(min(max(at, 0), side - 1), 2) for at, side in zip(point, self._size, strict=True)
+        )
         return x, y
 
 

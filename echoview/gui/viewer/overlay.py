@@ -13,10 +13,18 @@ from echoview.review.item import Item
 _ARM = 6
 
 
-def paint_measurement(painter: QPainter, item: Item, measurement: Measurement, place: Callable[[Point], QPointF], held_end: str | None) -> None:
+def paint_measurement(
+    painter: QPainter,
+    item: Item,
+    measurement: Measurement,
+    place: Callable[[Point], QPointF],
+    held_end: str | None,
+) -> None:
     colour = QColor(theme.GOOD if measurement.confirmed else theme.DOUBT)
     start, end = place(measurement.start), place(measurement.end)
-    painter.setPen(QPen(colour, 1.5, Qt.PenStyle.SolidLine if measurement.confirmed else Qt.PenStyle.DashLine))
+    painter.setPen(
+        QPen(colour, 1.5, Qt.PenStyle.SolidLine if measurement.confirmed else Qt.PenStyle.DashLine)
+    )
     painter.drawLine(start, end)
     if measurement.retina:
         retina, site = place(measurement.retina), (start + end) / 2

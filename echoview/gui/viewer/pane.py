@@ -22,8 +22,16 @@ class Pane(QWidget):
     def __init__(self, lane: Lane, frames: FrameCache) -> None:
         super().__init__()
         self.item: Item | None = None
-        self.player, self.picture, self.timeline = Player(lane, frames, self), PictureView(), Timeline()
-        self.headline, self._simulated, self._counter = label(role="title"), label("SIMULATED", "warning"), label(role="muted")
+        self.player, self.picture, self.timeline = (
+            Player(lane, frames, self),
+            PictureView(),
+            Timeline(),
+        )
+        self.headline, self._simulated, self._counter = (
+            label(role="title"),
+            label("SIMULATED", "warning"),
+            label(role="muted"),
+        )
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top = row(self.headline, self._simulated, self._counter, margin=6)
         top.setStretch(0, 1)
@@ -64,7 +72,11 @@ class Pane(QWidget):
         if item:
             status = item.status
             if item.view_result and status != Status.CONFIRMED:
-                status = Status.SUGGESTED if item.view_result.segment_at(index).accepted else Status.UNSURE
+                status = (
+                    Status.SUGGESTED
+                    if item.view_result.segment_at(index).accepted
+                    else Status.UNSURE
+                )
             _paint(self.headline, QPalette.ColorRole.WindowText, theme.STATUS_COLOURS[status])
 
 

@@ -31,11 +31,15 @@ class PictureView(pyqtgraph.GraphicsView):
         self._item: Item | None = None
         self._magnification = 1.0
         super().__init__(background="black")
-        self._box = pyqtgraph.ViewBox(lockAspect=True, invertY=True, enableMouse=False, enableMenu=False)
+        self._box = pyqtgraph.ViewBox(
+            lockAspect=True, invertY=True, enableMouse=False, enableMenu=False
+        )
         self._image = pyqtgraph.ImageItem(axisOrder="row-major")
         self._box.addItem(self._image)
         self.setCentralItem(self._box)
-        self.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+        self.setRenderHints(
+            QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
+        )
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setAcceptDrops(False)  # the window takes them
         self.calipers = CaliperEditor(self)
@@ -57,7 +61,11 @@ class PictureView(pyqtgraph.GraphicsView):
 
     def show_frame(self, index: int, picture: Picture) -> None:
         self.index, self._picture = index, picture
-        self._image.setImage(picture if self._grey_map is None else cv2.LUT(picture, self._grey_map), autoLevels=False, levels=None)
+        self._image.setImage(
+            picture if self._grey_map is None else cv2.LUT(picture, self._grey_map),
+            autoLevels=False,
+            levels=None,
+        )
         self._image.setRect(self._extent())
         self._show_calipers()
 
@@ -74,11 +82,15 @@ class PictureView(pyqtgraph.GraphicsView):
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         if _ZOOM_RANGE[0] <= self._magnification * factor <= _ZOOM_RANGE[1]:
             self._magnification *= factor
-            self._box.scaleBy((1 / factor, 1 / factor), center=around and self._box.mapSceneToView(around))
+            self._box.scaleBy(
+                (1 / factor, 1 / factor), center=around and self._box.mapSceneToView(around)
+            )
 
     def place(self, point: Point) -> QPointF:
         """From the picture's pixels to the widget's."""
-        return QPointF(self._box.mapViewToScene(QPointF(point[0] + 0.5, (point[1] + 0.5) * self._aspect())))
+        return QPointF(
+            self._box.mapViewToScene(QPointF(point[0] + 0.5, (point[1] + 0.5) * self._aspect()))
+        )
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         if not (item := self._item):
@@ -91,7 +103,9 @@ class PictureView(pyqtgraph.GraphicsView):
             painter.drawRect(self._box.mapViewToScene(self._extent()).boundingRect())
         held_name, held_end = self.calipers.held or (None, None)
         for name, measurement in self.calipers.visible.items():
-            paint_measurement(painter, item, measurement, self.place, held_end if name == held_name else None)
+            paint_measurement(
+                painter, item, measurement, self.place, held_end if name == held_name else None
+            )
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -106,7 +120,10 @@ class PictureView(pyqtgraph.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pan_from is not None:
-            self._box.translateBy(self._box.mapSceneToView(self._pan_from) - self._box.mapSceneToView(event.position()))
+            self._box.translateBy(
+                self._box.mapSceneToView(self._pan_from)
+                - self._box.mapSceneToView(event.position())
+            )
             self._pan_from = event.position()
         self.calipers.drag(self._pixel(event.position()))
 
@@ -125,26 +142,36 @@ class PictureView(pyqtgraph.GraphicsView):
             self.zoom(1.25 ** (turn / _NOTCH), event.position())
         elif notches := int((self._wheel + turn) / _NOTCH):
             self._wheel = 0
-            self.stepped.emit(-notches * (10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1))
+            self.stepped.emit(
+                -notches * (10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+            )
         else:
             self._wheel += turn  # a touchpad sends small turns
 
     def _show_calipers(self) -> None:
         if self._item and self.index is not None:
-            self.calipers.show(self._item.measurements, self.index, (self._item.clip.width, self._item.clip.height))
+            self.calipers.show(
+                self._item.measurements, self.index, (self._item.clip.width, self._item.clip.height)
+            )
         else:
             self.calipers.show({}, 0, (1, 1))
         self.viewport().update()
 
     def _restyle(self) -> None:
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor if self.calipers.tool else Qt.CursorShape.ArrowCursor)
+        self.viewport().setCursor(
+            Qt.CursorShape.CrossCursor if self.calipers.tool else Qt.CursorShape.ArrowCursor
+        )
         self.viewport().update()
 
     def _aspect(self) -> float:
         return self._item.clip.pixel_aspect if self._item else 1
 
     def _extent(self) -> QRectF:
-        return QRectF(0, 0, self._item.clip.width, self._item.clip.height * self._aspect()) if self._item else QRectF()
+        return (
+            QRectF(0, 0, self._item.clip.width, self._item.clip.height * self._aspect())
+            if self._item
+            else QRectF()
+        )
 
     def _pixel(self, position: QPointF) -> Point:
         at = self._box.mapSceneToView(position)

@@ -41,7 +41,9 @@ class Stage(QWidget):
         items = list(study.items) if study else []
         if item:
             start = items.index(item)
-            items = sorted(items[start:] + items[:start], key=lambda other: other.title != item.title)
+            items = sorted(
+                items[start:] + items[:start], key=lambda other: other.title != item.title
+            )
         for place, pane in enumerate(self.panes):
             pane.setVisible(place < count)
             pane.show_item(items[place] if place < min(count, len(items)) else None)
@@ -71,7 +73,9 @@ class Stage(QWidget):
     def _follow(self) -> None:
         session = self._session
         shown = {pane.item.key: pane for pane in self.panes if pane.item}
-        if not session.key or any(session.workspace.owners.get(key) != session.owner for key in shown):
+        if not session.key or any(
+            session.workspace.owners.get(key) != session.owner for key in shown
+        ):
             self.split(self.count)  # two patients never share the screen
             return
         self.pane = shown.get(session.key, self.pane)

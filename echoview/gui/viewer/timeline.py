@@ -16,7 +16,12 @@ class Timeline(pyqtgraph.GraphicsView):
     def __init__(self) -> None:
         super().__init__(background=theme.BACKGROUND)
         self._box = pyqtgraph.ViewBox(enableMouse=False, enableMenu=False)
-        self.curve = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(theme.ACCENT), brush=theme.ACCENT + "38", fillLevel=0, antialias=True)
+        self.curve = pyqtgraph.PlotCurveItem(
+            pen=pyqtgraph.mkPen(theme.ACCENT),
+            brush=theme.ACCENT + "38",
+            fillLevel=0,
+            antialias=True,
+        )
         self._box.addItem(self.curve)
         self.setCentralItem(self._box)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
@@ -31,9 +36,16 @@ class Timeline(pyqtgraph.GraphicsView):
         self._item, self._count = item, item.clip.frame_count if item else 1
         points: list[tuple[float, float]] = []
         if item and item.view_result:
-            points = [(at, each.uncertainty) for each in item.view_result.segments for at in (each.start, each.stop)]
+            points = [
+                (at, each.uncertainty)
+                for each in item.view_result.segments
+                for at in (each.start, each.stop)
+            ]
         elif item and item.onsd_result:
-            points = [(index + 0.5, min(max(score, 0), 1)) for index, score in enumerate(item.onsd_result.scores)]
+            points = [
+                (index + 0.5, min(max(score, 0), 1))
+                for index, score in enumerate(item.onsd_result.scores)
+            ]
         self.curve.setData([x for x, _ in points], [y for _, y in points])
         self._box.setRange(xRange=(0, self._count), yRange=(-0.37, 1.3), padding=0)
         self.viewport().update()
@@ -48,11 +60,22 @@ class Timeline(pyqtgraph.GraphicsView):
         painter.setFont(self.font())
         painter.setPen(QColor(theme.MUTED))
         if result := item.view_result:
-            painter.drawText(QPointF(8, 15), f"Uncertainty by segment, 0 to 1: {result.segment_at(self._index).uncertainty:.2f} here")
+            painter.drawText(
+                QPointF(8, 15),
+                f"Uncertainty by segment, 0 to 1: {result.segment_at(self._index).uncertainty:.2f} here",
+            )
             for each in result.segments:
-                self._label(painter, range(each.start, each.stop), each.code if each.accepted else f"{each.code}?", theme.ACCENT if each.accepted else theme.DOUBT)
+                self._label(
+                    painter,
+                    range(each.start, each.stop),
+                    each.code if each.accepted else f"{each.code}?",
+                    theme.ACCENT if each.accepted else theme.DOUBT,
+                )
         elif item.onsd_result:
-            painter.drawText(QPointF(8, 15), f"Score by frame, 0 to 1: {max(item.onsd_result.scores[self._index], 0):.2f} here")
+            painter.drawText(
+                QPointF(8, 15),
+                f"Score by frame, 0 to 1: {max(item.onsd_result.scores[self._index], 0):.2f} here",
+            )
         self._paint_frames(painter, item)
         for outside in (range(self._loop.start), range(self._loop.stop, self._count)):
             painter.fillRect(self._span(outside, 0, self.height()), QColor(0, 0, 0, 160))
@@ -73,19 +96,30 @@ class Timeline(pyqtgraph.GraphicsView):
 
     def _paint_frames(self, painter: QPainter, item: Item) -> None:
         for index in item.review.key_frames or ():
-            painter.fillRect(self._span(range(index, index + 1), self.height() - _STRIP - 4, 4), QColor(theme.GOOD))
+            painter.fillRect(
+                self._span(range(index, index + 1), self.height() - _STRIP - 4, 4),
+                QColor(theme.GOOD),
+            )
         marks = {each.frame: "+" for each in item.review.measurements.values()}
-        marks |= {index: str(rank) for rank, index in enumerate(item.onsd_result.candidates if item.onsd_result else (), 1)}
+        marks |= {
+            index: str(rank)
+            for rank, index in enumerate(item.onsd_result.candidates if item.onsd_result else (), 1)
+        }
         if item.best_frame is not None:
             marks[item.best_frame] = "Best"
         for index, text in marks.items():
             colour = QColor(theme.GOOD if index == item.best_frame else theme.MUTED)
             self._line(painter, index, QPen(colour, 1, Qt.PenStyle.DashLine))
-            left = min(self._span(range(index, index + 1), 0, 1).center().x() + 5, self.width() - 34)
+            left = min(
+                self._span(range(index, index + 1), 0, 1).center().x() + 5, self.width() - 34
+            )
             painter.drawText(QPointF(left, self.height() - 6), text)
 
     def _label(self, painter: QPainter, frames: range, text: str, colour: str) -> None:
-        box, fill = self._span(frames, self.height() - _STRIP, _STRIP).adjusted(0, 2, -1, 0), QColor(colour)
+        box, fill = (
+            self._span(frames, self.height() - _STRIP, _STRIP).adjusted(0, 2, -1, 0),
+            QColor(colour),
+        )
         fill.setAlpha(50)
         painter.fillRect(box, fill)
         painter.setPen(QColor(colour))

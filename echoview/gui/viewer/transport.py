@@ -16,7 +16,10 @@ class Transport(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._stage = stage
-        self._speed = Choice({str(speed): f"{speed:g}\u00d7" for speed in SPEEDS}, lambda speed: stage.set_speed(float(speed)))
+        self._speed = Choice(
+            {str(speed): f"{speed:g}\u00d7" for speed in SPEEDS},
+            lambda speed: stage.set_speed(float(speed)),
+        )
         self._speed.setFixedWidth(70)
         self._time = label(role="muted")
         self._time.setFixedWidth(50)
@@ -25,9 +28,19 @@ class Transport(QWidget):
     def attach(self, actions: Mapping[str, QAction]) -> None:
         self._play = action_button(actions["play"], "Pause")
         self._play.setFixedWidth(64)
-        levels = (label("Bright", "muted"), self.brightness, label("Contrast", "muted"), self.contrast)
-        tools = (action_button(actions["distance"], "Distance"), action_button(actions["compare"], "Compare"))
-        self.setLayout(row(self._play, self._speed, self._time, None, *levels, None, *tools, margin=6))
+        levels = (
+            label("Bright", "muted"),
+            self.brightness,
+            label("Contrast", "muted"),
+            self.contrast,
+        )
+        tools = (
+            action_button(actions["distance"], "Distance"),
+            action_button(actions["compare"], "Compare"),
+        )
+        self.setLayout(
+            row(self._play, self._speed, self._time, None, *levels, None, *tools, margin=6)
+        )
         self._stage.moved.connect(self._refresh)
 
     def change_speed(self, steps: int) -> None:
@@ -43,7 +56,9 @@ class Transport(QWidget):
         slider.setAccessibleName(name)
         slider.setMaximumWidth(90)
         slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        slider.valueChanged.connect(lambda: self._stage.set_levels(self.brightness.value() / 10, self.contrast.value() / 10))
+        slider.valueChanged.connect(
+            lambda: self._stage.set_levels(self.brightness.value() / 10, self.contrast.value() / 10)
+        )
         return slider
 
     def _refresh(self) -> None:

@@ -51,7 +51,9 @@ class Analyst(QObject):
     def request(self, key: str) -> None:
         """Any earlier question about this clip is dropped."""
         self.forget(key)
-        if not self.analyzer or not self._workspace.recall(key, self._workspace.question(key, self.analyzer.version)):
+        if not self.analyzer or not self._workspace.recall(
+            key, self._workspace.question(key, self.analyzer.version)
+        ):
             self._waiting[key] = None
         self.answered.emit(key)
         self.carry_on()
@@ -70,7 +72,13 @@ class Analyst(QObject):
 
     def propose(self, item: Item, index: int, done: Callable[[Calipers | None], object]) -> None:
         if analyzer := self.analyzer:
-            self.lane.submit(lambda _: analyzer.propose_calipers(item.clip, index, mm_per_px=item.review.mm_per_px), done, self.problem.emit)
+            self.lane.submit(
+                lambda _: analyzer.propose_calipers(
+                    item.clip, index, mm_per_px=item.review.mm_per_px
+                ),
+                done,
+                self.problem.emit,
+            )
 
     def _started(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
@@ -96,9 +104,16 @@ class Analyst(QObject):
         question = self._workspace.question(item.key, analyzer.version)
 
         def work(job: Job) -> Analysis:
-            return analyzer.analyze(item.clip, exam=question.exam, mm_per_px=question.mm_per_px, progress=partial(job.post, self._advance))
+            return analyzer.analyze(
+                item.clip,
+                exam=question.exam,
+                mm_per_px=question.mm_per_px,
+                progress=partial(job.post, self._advance),
+            )
 
-        job = self.lane.submit(work, partial(self._answer, item.key, question), partial(self._fail, item.key))
+        job = self.lane.submit(
+            work, partial(self._answer, item.key, question), partial(self._fail, item.key)
+        )
         self._running, self.share = (item.key, job), 0.0
 
     def _advance(self, share: float) -> None:

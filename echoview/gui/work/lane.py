@@ -50,7 +50,9 @@ class Lane(QObject):
     def busy(self) -> bool:
         return any(not job.cancelled for job in self._jobs)
 
-    def submit(self, work: Callable[[Job], T], done: Callable[[T], object], failed: Callable[[str], object]) -> Job:
+    def submit(
+        self, work: Callable[[Job], T], done: Callable[[T], object], failed: Callable[[str], object]
+    ) -> Job:
         job = Job(self)
         if not self._closed:
             self._jobs.add(job)
@@ -66,7 +68,13 @@ class Lane(QObject):
         self.cancel()
         self._pool.shutdown(cancel_futures=True)
 
-    def _run(self, job: Job, work: Callable[[Job], Any], done: Callable[[Any], object], failed: Callable[[str], object]) -> None:
+    def _run(
+        self,
+        job: Job,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], object],
+        failed: Callable[[str], object],
+    ) -> None:
         ending: Callable[[], object] | None = None
         try:
             job.check()

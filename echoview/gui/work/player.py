@@ -41,13 +41,18 @@ class Player(QObject):
             self._job.cancel()
         self._timer.stop()
         self.clip, self._job, self.index = clip, None, 0
-        self.loop, self._times_s = (range(clip.frame_count), clip.timeline_s) if clip else (range(1), (0.0,))
+        self.loop, self._times_s = (
+            (range(clip.frame_count), clip.timeline_s) if clip else (range(1), (0.0,))
+        )
         self._fetch()
         self.play()
 
     def play(self) -> None:
         if len(self.loop) > 1:
-            self._origin = (time.monotonic(), self._times_s[self.index if self.index in self.loop else self.loop.start])
+            self._origin = (
+                time.monotonic(),
+                self._times_s[self.index if self.index in self.loop else self.loop.start],
+            )
             self._timer.start(0)
         self.changed.emit()
 
@@ -70,8 +75,20 @@ class Player(QObject):
     def set_loop(self, first: int | None = None, last: int | None = None) -> None:
         """An end that is left out stays, unless the other passes it. Neither clears the loop."""
         count, loop = len(self._times_s), self.loop
-        start = first if first is not None else loop.start if last is not None and loop.start < last else 0
-        stop = last + 1 if last is not None else loop.stop if first is not None and first + 1 < loop.stop else count
+        start = (
+            first
+            if first is not None
+            else loop.start
+            if last is not None and loop.start < last
+            else 0
+        )
+        stop = (
+            last + 1
+            if last is not None
+            else loop.stop
+            if first is not None and first + 1 < loop.stop
+            else count
+        )
         self.loop = range(start, stop)
         self._carry_on()
 
@@ -97,7 +114,9 @@ class Player(QObject):
         """One request at a time, so that a quick scrub builds no queue."""
         clip, index = self.clip, self.index
         if clip and not self._job:
-            self._job = self._lane.submit(lambda _: self._frames.frame(clip, index), partial(self._arrive, index), self._fail)
+            self._job = self._lane.submit(
+                lambda _: self._frames.frame(clip, index), partial(self._arrive, index), self._fail
+            )
 
     def _arrive(self, index: int, picture: Picture) -> None:
         self._job = None

@@ -30,7 +30,9 @@ class Thumbnails(QObject):
             return pixmap
         if item.key not in self._waiting:
             # A failure stays among the waiting, so it is not tried at each repaint.
-            self._waiting[item.key] = self.lane.submit(lambda _: _shrunk(item.clip), partial(self._keep, item.key), lambda _: None)
+            self._waiting[item.key] = self.lane.submit(
+                lambda _: _shrunk(item.clip), partial(self._keep, item.key), lambda _: None
+            )
             if len(self._waiting) > _MOST_WAITING:
                 self._waiting.pop(next(iter(self._waiting))).cancel()
         return None
@@ -45,4 +47,6 @@ def _shrunk(clip: Clip) -> Picture:
     height = clip.height * clip.pixel_aspect
     zoom = min(_WIDTH / clip.width, _HEIGHT / height)
     size = (max(1, round(clip.width * zoom)), max(1, round(height * zoom)))
-    return cv2.resize(clip.frame(min(clip.frame_count // 2, 10)), size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        clip.frame(min(clip.frame_count // 2, 10)), size, interpolation=cv2.INTER_AREA
+    )

@@ -39,7 +39,9 @@ def text(data: Dataset, keyword: str) -> str:
 def numbers(data: Dataset, keyword: str) -> list[float]:
     found = value(data, keyword)
     try:
-        parsed = [float(item) for item in (found if isinstance(found, MultiValue | list) else [found])]
+        parsed = [
+            float(item) for item in (found if isinstance(found, MultiValue | list) else [found])
+        ]
     except (TypeError, ValueError):
         return []
     return parsed if all(map(math.isfinite, parsed)) else []

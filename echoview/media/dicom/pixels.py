@@ -34,7 +34,9 @@ class PixelFormat:
             "pixel_keyword": "PixelData",
             "pixel_vr": pixel_vr,
         }
-        if not 1 <= self._bits <= data.BitsAllocated in (8, 16) or self._options["samples_per_pixel"] not in (1, 3):
+        if not 1 <= self._bits <= data.BitsAllocated in (8, 16) or self._options[
+            "samples_per_pixel"
+        ] not in (1, 3):
             raise MediaError("its pixels are not 8- or 16-bit grey or colour")
         self._palette = self._read_palette(data) if self._photometric == "PALETTE COLOR" else None
         self._window = _window(data)
@@ -89,7 +91,10 @@ class PixelFormat:
 def _window(data: Dataset) -> tuple[float, float] | None:
     """The stored values that show as black and white in a picture deeper than 8 bits."""
     centre, width = header.number(data, "WindowCenter"), header.number(data, "WindowWidth")
-    slope, intercept = header.number(data, "RescaleSlope") or 1, header.number(data, "RescaleIntercept")
+    slope, intercept = (
+        header.number(data, "RescaleSlope") or 1,
+        header.number(data, "RescaleIntercept"),
+    )
     if width > 0 and slope > 0:
         return (centre - width / 2 - intercept) / slope, (centre + width / 2 - intercept) / slope
     if header.text(data, "Modality") == "US":  # one range for the clip, or its gain would flicker

@@ -65,7 +65,9 @@ def open_dicom(path: Path) -> Clip:
         else:
             pixels = PixelFormat(data, syntax, pixel_vr)
             if syntax.is_encapsulated:
-                spans = layout.encapsulated_frames(file, one_fragment_each=syntax == uid.RLELossless)
+                spans = layout.encapsulated_frames(
+                    file, one_fragment_each=syntax == uid.RLELossless
+                )
             else:
                 spans = layout.native_frames(file, pixels.native_bytes, length, declared)
             decoder, count = _Frames(stream, spans, pixels), len(spans)
@@ -140,7 +142,9 @@ def _enter_pixel_data(file: BinaryIO, data: Dataset, syntax: uid.UID) -> tuple[s
     if file.read(4) not in _PIXEL_TAGS:
         kind = uid.UID(header.text(data, "SOPClassUID")).name.removesuffix(" Storage")
         if "Rows" in data or "Image" in kind or not kind:
-            raise MediaError("the file has no pixel data; it is cut short or damaged. Copy it again")
+            raise MediaError(
+                "the file has no pixel data; it is cut short or damaged. Copy it again"
+            )
         raise MediaError(f"it is a DICOM {kind}, which holds no image")
     field, pixel_vr = file.read(4), "OW"
     if field in (b"OB\0\0", b"OW\0\0", b"UN\0\0"):  # some writers are explicit whatever they claim

@@ -65,7 +65,9 @@ class Eye:
         beyond = outward * radius + axis * OFFSET_MM
         centre = np.array([dice.normal(3.5), -beyond[1], lid + radius])
         gaze = direction(aside + dice.normal(14), dice.normal(20))
-        return cls(specimen, centre, radius, centre + outward * radius, axis, bend, dice(3.5, 7.5), gaze)
+        return cls(
+            specimen, centre, radius, centre + outward * radius, axis, bend, dice(3.5, 7.5), gaze
+        )
 
     @property
     def site(self) -> Array:
@@ -98,14 +100,26 @@ class Cut:
             return [x - place[0], -place[1], z - place[2]]
 
         def dot(parts: list[Array], vector: Array) -> Array:
-            return np.asarray(sum(part * float(weight) for part, weight in zip(parts, vector, strict=True)))
+            return np.asarray(
+                sum(part * float(weight) for part, weight in zip(parts, vector, strict=True))
+            )
 
         central, distal = offsets(eye.centre), offsets(eye.disc)
         distance = np.sqrt(sum(part * part for part in central)) + 1e-3
         axis, bend = plane.turn(eye.axis), plane.turn(eye.bend)
         along = dot(distal, axis)
         stray = np.maximum(along - OFFSET_MM, 0) ** 2
-        radial = [part - along * float(a) - stray * float(b) for part, a, b in zip(distal, axis, bend, strict=True)]
+        radial = [
+            part - along * float(a) - stray * float(b)
+            for part, a, b in zip(distal, axis, bend, strict=True)
+        ]
         forward = -dot(central, plane.turn(eye.gaze))
         sideways = np.sqrt(np.maximum(distance**2 - forward**2, 0))
-        return cls(distance - eye.radius_mm, along, np.sqrt(sum(part * part for part in radial)), forward, sideways, central[2] / distance)
+        return cls(
+            distance - eye.radius_mm,
+            along,
+            np.sqrt(sum(part * part for part in radial)),
+            forward,
+            sideways,
+            central[2] / distance,
+        )

@@ -24,7 +24,12 @@ class Echoes:
         shape = np.broadcast_shapes(x.shape, z.shape)
         self._textures = [
             [dice.clouds(shape, rows, columns) for _ in range(2)]
-            for rows, columns in ((9, 9), (dice.integer(30, 70), dice.integer(10, 24)), (70, 7), (2, 26))
+            for rows, columns in (
+                (9, 9),
+                (dice.integer(30, 70), dice.integer(10, 24)),
+                (70, 7),
+                (2, 26),
+            )
         ]
 
     def __call__(self, plane: Plane) -> tuple[Array, Array]:
@@ -32,12 +37,18 @@ class Echoes:
         eye, dice = self._eye, Dice(self._seed)
         # Two textures mixed by the probe's place, so that tissue changes as the plane moves.
         phase = float(plane.locate(eye.site)[1]) * 0.45
-        broad, grain, layers, streaks = (a * float(np.cos(phase)) + b * float(np.sin(phase)) for a, b in self._textures)
+        broad, grain, layers, streaks = (
+            a * float(np.cos(phase)) + b * float(np.sin(phase)) for a, b in self._textures
+        )
         cut = Cut.through(eye, plane, self._x, self._z)
         vitreous = step(-cut.globe, 0.25)
         behind = np.minimum(np.cumsum(vitreous, axis=0) * float(self._z[1, 0]) / dice(9, 20), 1)
         if eye.specimen == HUMAN:
-            echo = self._orbit(cut, behind, layers, dice) + broad * dice(0.5, 3) + grain * dice(0.8, 3.6)
+            echo = (
+                self._orbit(cut, behind, layers, dice)
+                + broad * dice(0.5, 3)
+                + grain * dice(0.8, 3.6)
+            )
         else:
             echo = self._gel(cut, behind, plane, grain, dice) + broad * dice(0, 1.5)
         echo += streaks * dice(0, 1.8) * behind + self._false_shadows(cut, plane, behind, dice)
@@ -53,20 +64,30 @@ class Echoes:
         """Fat is bright only in the column behind the globe; the lid lies in layers on top."""
         back_wall = self._eye.centre[2] + self._eye.radius_mm
         beside_db = dice(14, 34) if dice.chance(0.6) else dice(2, 14)
-        echo = -(1 - behind ** dice(1, 2.5)) * beside_db - np.maximum(self._z - back_wall - 3, 0) * dice(0.1, 1.2)
-        lid = step(dice(2, 9) - self._z + (self._x - self._eye.centre[0]) ** 2 * dice(0, 0.02), dice(1, 4))
+        echo = -(1 - behind ** dice(1, 2.5)) * beside_db - np.maximum(
+            self._z - back_wall - 3, 0
+        ) * dice(0.1, 1.2)
+        lid = step(
+            dice(2, 9) - self._z + (self._x - self._eye.centre[0]) ** 2 * dice(0, 0.02), dice(1, 4)
+        )
         arcs = np.sin(cut.globe * dice(2.5, 6)) * step(3 - cut.globe, 1) * dice(0, 6)
         echo += lid * (dice(-14, 3) + layers * dice(1, 7) + arcs - echo)
-        return np.asarray(echo + ridge(self._z, 0.7) * dice(0, 12) - ridge(cut.globe - 1.3, 0.4) * dice(-3, 5))
+        return np.asarray(
+            echo + ridge(self._z, 0.7) * dice(0, 12) - ridge(cut.globe - 1.3, 0.4) * dice(-3, 5)
+        )
 
     def _gel(self, cut: Cut, behind: Array, plane: Plane, grain: Array, dice: Dice) -> Array:
         smooth = self._eye.specimen == SHADOW or dice.chance(0.3)
         echo = -(1 - behind) * dice(0, 5 if smooth else 18) - self._z * dice(0, 0.25)
         specks = np.maximum(grain - dice(0.8, 1.6), 0) * dice(5, 22) * (1 - 0.8 * behind)
         echo = echo + (grain * dice(0, 1) if smooth else grain * dice(0.5, 2) + specks)
-        floor = self._z - plane.locate(self._eye.disc)[2] - dice(6, 26) + self._x * dice.normal(0.07)
+        floor = (
+            self._z - plane.locate(self._eye.disc)[2] - dice(6, 26) + self._x * dice.normal(0.07)
+        )
         if dice.chance(0.45):
-            echo += ridge(floor, dice(0.25, 0.9)) * dice(5, 18) + step(floor - 1, 0.5) * dice(-25, 5)
+            echo += ridge(floor, dice(0.25, 0.9)) * dice(5, 18) + step(floor - 1, 0.5) * dice(
+                -25, 5
+            )
         return np.asarray(echo)
 
     def _false_shadows(self, cut: Cut, plane: Plane, behind: Array, dice: Dice) -> Array:
@@ -79,17 +100,24 @@ class Echoes:
         muscle = x * dice.sign() - radius - dice(0, 3) + z * dice(0.1, 0.4)
         echo -= ridge(muscle, dice(0.8, 1.8)) * step(z, 3) * dice(4, 14) * dice.chance(0.35)
         echo -= ridge(x - dice(-10, 10), dice(0.25, 0.7)) * behind * dice(3, 10) * dice.chance(0.25)
-        echo -= step(x * dice.sign() - dice(4, 11), 0.8) * dice(4, 16) * dice.chance(0.12)  # poor contact
+        echo -= (
+            step(x * dice.sign() - dice(4, 11), 0.8) * dice(4, 16) * dice.chance(0.12)
+        )  # poor contact
         blot = np.hypot(x - dice(-12, 12), (z - radius - dice(7, 18)) * dice(0.7, 1.6))
         return np.asarray(echo + step(dice(1, 3) - blot, 0.8) * dice(-14, 8) * dice.chance(0.3))
 
     def _nerve(self, cut: Cut, plane: Plane, dice: Dice) -> tuple[Array, Array]:
         outer, softness = self._eye.sheath_mm / 2, dice(0.15, 0.6)
         # The sheath narrows to the nerve as it enters the globe, and a little far behind it.
-        radius = outer * np.interp(cut.along, [0, 2.2, 4.5, 14], [dice(0.4, 0.9), 1, 1, dice(0.75, 1.1)])
+        radius = outer * np.interp(
+            cut.along, [0, 2.2, 4.5, 14], [dice(0.4, 0.9), 1, 1, dice(0.75, 1.1)]
+        )
         begun = step(cut.along - dice(-1.5, 1.2), 0.6)
         strength = begun * (1 - step(cut.along - dice(7, 24), dice(2, 7)) * dice(0.3, 1))
-        sheath, core = step(radius - cut.radial, softness), step(0.63 * radius - cut.radial, softness)
+        sheath, core = (
+            step(radius - cut.radial, softness),
+            step(0.63 * radius - cut.radial, softness),
+        )
         dark_db, share = dice(7, 24), dice(0.75, 1)
         echo = np.zeros_like(sheath)
         if dice.chance(0.4):  # bright stripes beside the nerve, with the dark dura outside them
@@ -97,16 +125,24 @@ class Echoes:
             echo -= ridge(cut.radial - radius + 0.3, 0.25) * dice(3, 9)
         echo -= dark_db * (share * sheath + (1 - share) * core)
         echo += ridge(cut.radial - radius - 0.7, 0.6) * dice(0, 4)
-        shadow = np.minimum(np.cumsum(core * begun * (cut.globe > 0), axis=0) * float(self._z[1, 0]) / 8, 1)
+        shadow = np.minimum(
+            np.cumsum(core * begun * (cut.globe > 0), axis=0) * float(self._z[1, 0]) / 8, 1
+        )
         return echo * strength - shadow * dice(0, 7), (cut.radial < radius) & (cut.along > -1)
 
     def _tube(self, cut: Cut, plane: Plane, dice: Dice) -> tuple[Array, Array]:
         radius, gap = self._eye.sheath_mm / 2, dice(-1, 1.3)
-        cap = np.minimum(cut.along - gap - (rounding := min(radius, 3.4 - gap)), 0) * radius / rounding
+        cap = (
+            np.minimum(cut.along - gap - (rounding := min(radius, 3.4 - gap)), 0)
+            * radius
+            / rounding
+        )
         wall = np.hypot(cut.radial, cap) - radius
         upper = np.clip(-np.gradient(wall, axis=0) / float(self._z[1, 0]), 0, 1)
         glint = dice(1, 10) + upper * dice(2, 20)
-        echo = ridge(wall - 0.5, dice(0.25, 0.6)) * glint - step(-wall, dice(0.15, 0.5)) * dice(9, 32)
+        echo = ridge(wall - 0.5, dice(0.25, 0.6)) * glint - step(-wall, dice(0.15, 0.5)) * dice(
+            9, 32
+        )
         return echo * (1 - step(cut.along - dice(10, 28), 2)), wall < 0
 
     def _disc(self, cut: Cut, plane: Plane, dice: Dice) -> tuple[Array, Array]:
@@ -128,9 +164,16 @@ class Echoes:
         floor = dice(-45, -24) if dice.chance(0.7) else dice(-24, -13)
         floor_db = floor + broad * 2 + layers * dice(0, 2) - cut.forward * dice(-0.5, 0.2)
         iris = ridge(cut.forward - radius + 3.4, 0.45) * step(cut.sideways - dice(1, 3), 0.4)
-        lens = ridge(cut.forward - radius + 7.2 - cut.sideways**2 * 0.09, 0.25) * step(dice(1.5, 4.5) - cut.sideways, 1)
-        bright = np.maximum(iris * dice(0.3, 1), lens * dice(0.3, 1)) * (self._eye.specimen == HUMAN)
+        lens = ridge(cut.forward - radius + 7.2 - cut.sideways**2 * 0.09, 0.25) * step(
+            dice(1.5, 4.5) - cut.sideways, 1
+        )
+        bright = np.maximum(iris * dice(0.3, 1), lens * dice(0.3, 1)) * (
+            self._eye.specimen == HUMAN
+        )
         if dice.chance(0.2):
             folds = cut.globe + dice(1, 9) + broad * dice(0.5, 4)
-            bright = np.maximum(bright, ridge(folds, dice(0.2, 0.5)) * step(dice(-4, 6) - cut.forward, 2) * dice(0.6, 1.1))
+            bright = np.maximum(
+                bright,
+                ridge(folds, dice(0.2, 0.5)) * step(dice(-4, 6) - cut.forward, 2) * dice(0.6, 1.1),
+            )
         return np.asarray(floor_db * (1 - bright))

@@ -32,7 +32,9 @@ def offsets_mm(rhythm: str, count: int, dice: Dice) -> Array:
 
 def planes(eye: Eye, move: str, offsets: Array, dice: Dice) -> list[Plane]:
     count = len(offsets)
-    slide = wobble(dice, count, count // 15) * dice(0.2, 1.5) + wobble(dice, count, count // 2) * 0.1
+    slide = (
+        wobble(dice, count, count // 15) * dice(0.2, 1.5) + wobble(dice, count, count // 2) * 0.1
+    )
     press, rock = wobble(dice, count, count // 10) * 0.3, wobble(dice, count, count // 15) * 0.025
     arm = dice.sign() * dice(14, 22)  # from the site to the point that the probe turns about
     found = []

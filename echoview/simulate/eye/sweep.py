@@ -35,7 +35,9 @@ class EyeCase:
 
     @property
     def clarity(self) -> Array:
-        return np.asarray(np.interp(np.minimum(self.misses, 9), [KEY_MISS + 0.1, _USELESS_MISS], [1, 0]))
+        return np.asarray(
+            np.interp(np.minimum(self.misses, 9), [KEY_MISS + 0.1, _USELESS_MISS], [1, 0])
+        )
 
 
 def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> EyeCase:
@@ -46,7 +48,13 @@ def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> Eye
     move, rhythm = kind.split("-")
     radius = eye.sheath_mm / 2
     if frame_count == 1:
-        offsets = np.array([dice.normal(0.25 * radius) if dice.chance(0.52) else dice.sign() * dice(0.5 * radius, 8.5)])
+        offsets = np.array(
+            [
+                dice.normal(0.25 * radius)
+                if dice.chance(0.52)
+                else dice.sign() * dice(0.5 * radius, 8.5)
+            ]
+        )
     else:
         offsets = motion.offsets_mm(rhythm, frame_count, dice)
         if dice.chance(0.16):  # with the fields that miss the nerve, a quarter have no key frame
@@ -56,9 +64,26 @@ def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> Eye
     if dice.chance(0.2 if frame_count > 1 else 0.03):
         start = dice.integer(0, frame_count)
         lifted[start : start + max(1, frame_count // 8)] = True
-    frames, masks = zip(*(scanner.frame(plane, dice, lifted=off) for plane, off in zip(planes, lifted, strict=True)), strict=True)
-    misses = np.where(lifted, np.inf, [eye.miss(plane, scanner.width_mm, scanner.depth_mm) for plane in planes])
-    return EyeCase(list(frames), list(masks), misses, f"s{seed}-{subject}", kind, eye.specimen, eye.sheath_mm, scanner.mm_per_px)
+    frames, masks = zip(
+        *(
+            scanner.frame(plane, dice, lifted=off)
+            for plane, off in zip(planes, lifted, strict=True)
+        ),
+        strict=True,
+    )
+    misses = np.where(
+        lifted, np.inf, [eye.miss(plane, scanner.width_mm, scanner.depth_mm) for plane in planes]
+    )
+    return EyeCase(
+        list(frames),
+        list(masks),
+        misses,
+        f"s{seed}-{subject}",
+        kind,
+        eye.specimen,
+        eye.sheath_mm,
+        scanner.mm_per_px,
+    )
 
 
 class _Scanner:
@@ -75,12 +100,19 @@ class _Scanner:
         self._site = eye.site
         self._border = [dice.integer(0, 30) * detail for _ in range(4)]
         top, bottom, left, right = self._border
-        self._screen = Screen(dice, z.size + top + bottom, x.size + left + right, plain=detail > 1 or dice.chance(0.6))
-        self._screen.add_ticks(np.array([left + x.size + 4, top]), np.array([left + x.size + 4, top + z.size]))
+        self._screen = Screen(
+            dice, z.size + top + bottom, x.size + left + right, plain=detail > 1 or dice.chance(0.6)
+        )
+        self._screen.add_ticks(
+            np.array([left + x.size + 4, top]), np.array([left + x.size + 4, top + z.size])
+        )
         if detail == 1 and dice.chance(0.25):
             self._screen.add_settings()
         if detail == 1 and eye.specimen == HUMAN and dice.chance(0.15):
-            disc, site = ((point[[0, 2]] + (self.width_mm / 2, 0)) / self.mm_per_px + (left, top) for point in (eye.disc, eye.site))
+            disc, site = (
+                (point[[0, 2]] + (self.width_mm / 2, 0)) / self.mm_per_px + (left, top)
+                for point in (eye.disc, eye.site)
+            )
             # Off by a random amount, so that a model gains nothing by reading them.
             half = np.array([eye.sheath_mm / 2 * dice(0.7, 1.3) / self.mm_per_px, 0])
             self._screen.add_calipers(disc, site)
@@ -93,10 +125,17 @@ class _Scanner:
         if lifted:
             echo, mask = echo - np.minimum(self._z * dice(1, 6), dice(22, 50)), mask * 0
         phase = float(plane.locate(self._site)[1]) * 2
-        scatterers = self._scatterers[0] * float(np.cos(phase)) + self._scatterers[1] * float(np.sin(phase))
-        grey = beam.compress(beam.speckle(echo, scatterers, self._imaging, dice), self._white_db, self._imaging)
+        scatterers = self._scatterers[0] * float(np.cos(phase)) + self._scatterers[1] * float(
+            np.sin(phase)
+        )
+        grey = beam.compress(
+            beam.speckle(echo, scatterers, self._imaging, dice), self._white_db, self._imaging
+        )
         top, bottom, left, right = self._border
-        grey, mask = (cv2.copyMakeBorder(image, top, bottom, left, right, cv2.BORDER_CONSTANT) for image in (grey, mask))
+        grey, mask = (
+            cv2.copyMakeBorder(image, top, bottom, left, right, cv2.BORDER_CONSTANT)
+            for image in (grey, mask)
+        )
         return self._screen.overlaid(self._screen.tinted(grey)), mask
 
 

@@ -89,8 +89,14 @@ class EchoScan:
         self._black = screen.tinted(np.zeros((1, 1), np.float32))[0, 0].tolist()
         apex = np.array([width / 2 + 6, top])
         if neat or dice.chance(0.5):
-            screen.add_ticks(apex, apex + radius * np.array([np.sin(half_angle), np.cos(half_angle)]))
-        for add, share in ((screen.add_settings, 0.6), (screen.add_ecg, 0.4), (screen.add_teaching, 0.17)):
+            screen.add_ticks(
+                apex, apex + radius * np.array([np.sin(half_angle), np.cos(half_angle)])
+            )
+        for add, share in (
+            (screen.add_settings, 0.6),
+            (screen.add_ecg, 0.4),
+            (screen.add_teaching, 0.17),
+        ):
             if not neat and dice.chance(share):
                 add()
 

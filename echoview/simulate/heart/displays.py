@@ -22,7 +22,9 @@ def strip_screen(dice: Dice, *, spectral: bool) -> Picture:
     picture = screen.tinted(beam.blur(grey, 0.6, 0.6))
     sector = EchoScan(dice.pick(["A4C", "PLAX", "A5C", "PSAX_AV"]), dice).frame(0)
     left, width = int(WIDTH * dice(0.15, 0.35)), int(top * 1.3)
-    picture[:top, left : left + width] = cv2.resize(sector, (width, top), interpolation=cv2.INTER_AREA)
+    picture[:top, left : left + width] = cv2.resize(
+        sector, (width, top), interpolation=cv2.INTER_AREA
+    )
     screen.add_settings()
     screen.add_ecg()
     return screen.overlaid(picture)
@@ -41,7 +43,9 @@ def menu(dice: Dice) -> Picture:
         corner, size = dice.rng.integers(0, HEIGHT, 2), dice.rng.integers(8, 130, 2)
         ink = (dice.integer(0, 200) + dice.rng.integers(0, 55, 3)).tolist()
         if dice.chance(0.7):
-            cv2.rectangle(picture, corner.tolist(), (corner + size).tolist(), ink, dice.pick([-1, 1]))
+            cv2.rectangle(
+                picture, corner.tolist(), (corner + size).tolist(), ink, dice.pick([-1, 1])
+            )
         else:
             cv2.ellipse(picture, corner.tolist(), (size // 2).tolist(), 0, 0, 360, ink, -1)
     text_ink = (10, 10, 10) if shade > 128 else dice.pick(INKS)
@@ -54,14 +58,18 @@ def linear_probe(dice: Dice, *, in_air: bool) -> Picture:
     """Layers of muscle with vessels in them, or only the ringing of a probe that touches nothing."""
     shape = (HEIGHT - 20, int(WIDTH * dice(0.45, 0.85)))
     depth = np.linspace(0, 1, shape[0], dtype=np.float32)[:, None]
-    echo = dice.clouds(shape, dice.integer(12, 60), 2 if in_air else dice.integer(3, 12)) * dice(2, 6)
+    echo = dice.clouds(shape, dice.integer(12, 60), 2 if in_air else dice.integer(3, 12)) * dice(
+        2, 6
+    )
     echo -= depth * (dice(90, 300) if in_air else dice(0, 25))
     for _ in range(0 if in_air else dice.integer(0, 4)):
         centre = (dice.integer(0, shape[1]), dice.integer(20, shape[0] - 30))
         radii = (dice.pick([dice.integer(6, 30), 300]), dice.integer(5, 24))
         for level_db, thickness in ((-30, -1), (dice(0, 9), 2)):
             cv2.ellipse(echo, centre, radii, 0, 0, 360, (level_db,), thickness)
-    imaging = beam.Imaging(0.5, dice(0.7, 2), -25, -42, dice(35, 60), dice(-8, 3), dice(1, 2), 0.3, 0)
+    imaging = beam.Imaging(
+        0.5, dice(0.7, 2), -25, -42, dice(35, 60), dice(-8, 3), dice(1, 2), 0.3, 0
+    )
     level = beam.speckle(echo, dice.noise(*shape, 2), imaging, dice)
     grey = np.zeros((HEIGHT, WIDTH), np.float32)
     left = (WIDTH - shape[1]) // 2

@@ -34,7 +34,9 @@ def ventricles(heart: Heart, beat: Beat, dice: Dice, level: float) -> Section:
     if dice.chance(0.35) and fullness > 0.6:
         cut.strand(strand, 2, 3)
 
-    _papillary_muscles(cut, dice, radius, float(np.interp(level, [0.4, 0.8, 1.3, 1.7], [0, 1, 1, 0])))
+    _papillary_muscles(
+        cut, dice, radius, float(np.interp(level, [0.4, 0.8, 1.3, 1.7], [0, 1, 1, 0]))
+    )
     if level < 0.5:
         _fish_mouth(cut, beat, dice, radius)
     return cut
@@ -86,7 +88,15 @@ def base(heart: Heart, beat: Beat, dice: Dice, pulmonary: float) -> Section:
     filling = 1 + 0.15 * beat.squeeze
     left = [(-13, rim), (3, rim + 1), (21, rim), (29, 34), (20, 51), (0, 56), (-19, 50), (-20, 32)]
     atrium = scaled(left + dice.noise(8, 2) * 2 * (1, 0.6), (0, rim), heart.left_atrium * filling)
-    right = [(-rim - 1, 3), (-rim - width, -2), (-55, 16), (-52, 38), (-36, 49), (-25, 38), (-20, 19)]
+    right = [
+        (-rim - 1, 3),
+        (-rim - width, -2),
+        (-55, 16),
+        (-52, 38),
+        (-36, 49),
+        (-25, 38),
+        (-20, 19),
+    ]
     body = scaled(right + dice.noise(7, 2) * 1.5, (-rim, 10), heart.right_atrium * filling)
     valve_db, has_right, descending = dice(0, 11), dice.chance(0.35), dice.chance(0.35)
     if not forked:

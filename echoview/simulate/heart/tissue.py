@@ -54,7 +54,9 @@ class Tissue:
         # Membranes are mirrors: bright where they face the beam from behind blood, and patchy.
         down, across = (blur(slope**2, 2, 2) for slope in np.gradient(blur(echo, 1, 1)))
         facing = (down + 0.02) / (down + 0.7 * across + 0.02)
-        echo -= np.maximum(echo, 0) * (1 - self._patches * (0.25 + 0.75 * facing) * (0.45 + 0.55 * behind))
+        echo -= np.maximum(echo, 0) * (
+            1 - self._patches * (0.25 + 0.75 * facing) * (0.45 + 0.55 * behind)
+        )
         echo -= (1 - facing) * (1 - blood) * inside * self._dropout_db / 2
         echo += (1 - inside) * around + self._mottle
 
@@ -64,7 +66,9 @@ class Tissue:
         echo += (1 - blood) * (self._lining_db * np.minimum(9 * np.abs(down), 1))
         echo -= (1 - blood) * self._dropout_db * blur(along, 2, 2)
         echo = np.maximum(echo + self._gain, self._clutter)
-        radial = (flow[..., 0] - 128) * np.sin(self._angles) + (flow[..., 1] - 128) * np.cos(self._angles)
+        radial = (flow[..., 0] - 128) * np.sin(self._angles) + (flow[..., 1] - 128) * np.cos(
+            self._angles
+        )
         return echo, -radial / 64 * (blood > 0.6)
 
     def scatterers(self, squeeze: float, drift: Array) -> Array:
@@ -94,8 +98,12 @@ class Tissue:
         for cavity, outline in chambers:
             stroke(outline, 2 * (cavity.wall_mm + fluid + self._sac_mm), self._sac_db)
         for cavity, outline in chambers if fluid else ():
-            stroke(outline, 2 * (cavity.wall_mm + fluid * min(1, cavity.wall_mm / 5)), self._blood_db)
-        for cavity, outline in sorted(zip(cut.cavities, outlines, strict=True), key=lambda pair: pair[0].wall_mm):
+            stroke(
+                outline, 2 * (cavity.wall_mm + fluid * min(1, cavity.wall_mm / 5)), self._blood_db
+            )
+        for cavity, outline in sorted(
+            zip(cut.cavities, outlines, strict=True), key=lambda pair: pair[0].wall_mm
+        ):
             thin = cavity.wall_mm < 3
             stroke(outline, 2 * cavity.wall_mm, self._sac_db / 2 if thin else 0)
         for cavity, outline in zip(cut.cavities, outlines, strict=True):
@@ -125,7 +133,9 @@ class Tissue:
         depth = self._ranges / self._ranges[-1]
         side = self._angles / self._angles.max()
         gain = dice.normal(6) * (depth - 0.5) + dice.clouds(self._shape, 4, 4) * dice(0.5, 4)
-        gain -= dice(0, 10) * side**4 + dice(0, 14) * np.maximum(depth - 0.75, 0) * 4 * dice.chance(0.5)
+        gain -= dice(0, 10) * side**4 + dice(0, 14) * np.maximum(depth - 0.75, 0) * 4 * dice.chance(
+            0.5
+        )
         for direction in (-1, 1):
             if dice.chance(0.35):
                 shade = np.clip((side * direction - dice(0.3, 0.8)) * 4, 0, 1)

@@ -96,7 +96,9 @@ def window_for(scene: str, heart: Heart, dice: Dice) -> Window:
         return Window((0, 0), position, dice(-12, 32), middle + dice(35, 90), liver=True)
     if scene.startswith("subcostal"):
         middle = dice(90, 125)
-        return Window((0, 0), (dice(0, 30), middle), dice(-60, 10), middle + dice(50, 90), liver=True)
+        return Window(
+            (0, 0), (dice(0, 30), middle), dice(-60, 10), middle + dice(50, 90), liver=True
+        )
     if scene == "lung":
         return Window((0, 0), (0, chest + 5), turn / 2, dice(80, 170))
     middle = chest + dice(35, 60)
