@@ -24,4 +24,5 @@ def coverage_plot(curve: Sequence[tuple[float, float]]) -> str:
         '<text transform="translate(14 150) rotate(-90)">Accuracy</text>',
     ]
     style = 'font-family="sans-serif" font-size="12" text-anchor="middle"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" width="490" height="330" {style}>{"".join(parts)}</svg>\n'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="490" height="330" {style}>'
+    return opening + "".join(parts) + "</svg>\n"

@@ -39,7 +39,8 @@ def page(
         {model for item in study.items if item.analysis for model in item.analysis.models}
     )
     sections = [
-        f"<h1>{escape(study.title[:200])}</h1><p>{escape(study.subtitle[:200])}<br>Clips: {counts}.{simulated}</p>",
+        f"<h1>{escape(study.title[:200])}</h1><p>{escape(study.subtitle[:200])}<br>Clips: "
+        f"{counts}.{simulated}</p>",
         _checklist(study, known_views),
         _section(
             "Optic nerve sheath diameter, confirmed values",
@@ -53,7 +54,9 @@ def page(
         _section(
             "Decisions", _table(("Clip", "The model", "The person", "Note"), _decisions(study))
         ),
-        f"<hr><p><small><b>{NOTICE}</b><br>EchoView {__version__}, {datetime.now():%Y-%m-%d %H:%M}. Models: {escape(', '.join(models)) or 'none'}.</small></p>",
+        f"<hr><p><small><b>{NOTICE}</b><br>EchoView {__version__}, "
+        f"{datetime.now():%Y-%m-%d %H:%M}. Models: "
+        f"{escape(', '.join(models)) or 'none'}.</small></p>",
     ]
     return "".join(sections)
 
@@ -85,7 +88,8 @@ def _gallery(pictures: Sequence[Highlight]) -> str:
             f'<img src="picture:{number}" width="{width * zoom:.0f}" height="{height * zoom:.0f}">'
         )
         cells.append(
-            f"{image}<br><small>{escape(each.item.title)}, {each.item.status}<br>{escape(_name(each.item))}</small>"
+            f"{image}<br><small>{escape(each.item.title)}, {each.item.status}<br>"
+            f"{escape(_name(each.item))}</small>"
         )
     return _grid(cells) if cells else ""
 
@@ -157,7 +161,10 @@ def _suggestion(item: Item) -> str:
     if not item.analysis:
         return item.status
     if view := item.analysis.view:
-        return f"{'' if view.accepted else 'unsure, perhaps '}{view_name(view.code)} {percent(view.probability)}"
+        return (
+            f"{'' if view.accepted else 'unsure, perhaps '}{view_name(view.code)} "
+            f"{percent(view.probability)}"
+        )
     if onsd := item.analysis.onsd:
         return f"best frame {onsd.best_frame + 1}" if onsd.usable else "no measurable frame"
     return "not echo or ocular"

@@ -47,7 +47,10 @@ class Annotator:
         for measurement in item.measurements.values():
             if measurement.frame == index:
                 self._draw(picture, measurement)
-        footer = f"Frame {index + 1}/{item.clip.frame_count}   {'SIMULATED   ' * item.clip.simulated}EchoView, research use"
+        footer = (
+            f"Frame {index + 1}/{item.clip.frame_count}   "
+            f"{'SIMULATED   ' * item.clip.simulated}EchoView, research use"
+        )
         return np.vstack(
             [self._band(headline(item, index), 0.6), picture, self._band(footer, 0.45)]
         )

@@ -88,7 +88,7 @@ def _file(window: "Window") -> list[Command]:
             "close",
             "Close this study",
             ["Ctrl+W"],
-            lambda: session.owner and session.close_study(session.owner.key),
+            lambda: session.close_study(session.owner.key if session.owner else ""),
         ),
         Command(
             "stored", "Stored data…", [], lambda: open_dialog(StoredDialog(session, window)), always

@@ -90,7 +90,8 @@ class Reviewer(QObject):
         def place(found: Calipers | None) -> None:
             if not found:
                 self._session.hint.emit(
-                    "The sheath's borders are unclear in this frame, so nothing is proposed. O draws them."
+                    "The sheath's borders are unclear in this frame, so nothing is proposed. O "
+                    "draws them."
                 )
                 return
             proposal = proposed(found, index)

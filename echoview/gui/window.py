@@ -56,7 +56,8 @@ class Window(QMainWindow):
         self._lock.setStaleLockTime(0)
         if not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
             self.banner.add(
-                "EchoView is open in another window too. Both save. If both change the same thing, the later change stands."
+                "EchoView is open in another window too. Both save. If both change the same "
+                "thing, the later change stands."
             )
 
     def choose_files(self) -> None:

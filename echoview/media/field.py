@@ -57,7 +57,7 @@ def field_in(pictures: list[Picture], box: tuple[int, ...] | None = None) -> Sca
 
 
 def _scan_pixels(frames: Array) -> Array:
-    """A scan differs from the background, has texture, is thicker than text and, in a cine, moves."""
+    """A scan is unlike the background, textured, thicker than text and, in a cine, moving."""
     brightest, darkest = frames.max(axis=0), frames.min(axis=0)
     flat = cv2.morphologyEx(brightest, cv2.MORPH_GRADIENT, _NEIGHBOURS) <= 1
     background = int(np.bincount(brightest[flat]).argmax()) if flat.mean() > 0.03 else 0

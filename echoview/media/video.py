@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import cv2
+import numpy as np
 
 from echoview.arrays import Picture
 from echoview.errors import MediaError
@@ -57,7 +58,7 @@ class _Capture:
             raise MediaError(f"frame {index + 1} cannot be decoded; the file is damaged or gone")
         turn = _ROTATIONS.get(round(self.video.get(cv2.CAP_PROP_ORIENTATION_META)) % 360)
         picture = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
-        return picture if turn is None else cv2.rotate(picture, turn)
+        return np.asarray(picture if turn is None else cv2.rotate(picture, turn))
 
     def close(self) -> None:
         self.video.release()

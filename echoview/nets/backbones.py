@@ -30,7 +30,7 @@ def torchvision_model(name: str, pretrained: Pretrained) -> nn.Module:
         raise DataError(f"torchvision has no model called '{name}'.")
     if pretrained == "timm" and not name.startswith("resnet"):
         raise DataError("timm's weights fit only the ResNets. Use --pretrained torchvision.")
-    first_weights = next(iter(models.get_model_weights(name)))  # type: ignore[call-overload]
+    first_weights = next(iter(models.get_model_weights(name)))
     try:
         model: nn.Module = models.get_model(
             name, weights=first_weights if pretrained == "torchvision" else None

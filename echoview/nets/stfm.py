@@ -56,15 +56,20 @@ class Stfm(Network):
 
     def forward(self, windows: Tensor) -> Tensor:
         """(batch, frames, 3, size, size) to logits. One frame stands for a window of equal ones."""
-        batch, frames = windows.shape[:2]
         if not self._temporal:
-            windows, frames = windows[:, frames // 2, None], 1
-        maps = self.stem(windows.flatten(0, 1).contiguous(memory_format=torch.channels_last))
-        spatial = self.describe_anchors(maps[frames // 2 :: frames])
+            windows = windows[:, windows.shape[1] // 2, None]
+        # A frame that repeats, in a still or at a clip's end, passes the stem once.
+        fresh = windows.new_ones(windows.shape[:2], dtype=torch.bool)
+        fresh[:, 1:] = (windows[:, 1:] != windows[:, :-1]).flatten(2).any(dim=2)
+        places = fresh.flatten().cumsum(0).view_as(fresh) - 1
+        maps = self.stem(windows[fresh].contiguous(memory_format=torch.channels_last))
+        anchors = maps[places[:, places.shape[1] // 2]].contiguous(
+            memory_format=torch.channels_last
+        )
+        spatial = self.describe_anchors(anchors)
         if not self._temporal:
             return self._classify(spatial, torch.zeros_like(spatial))
-        motion = pooled(self.motion(maps)).unflatten(0, (batch, frames))
-        return self.fuse(spatial, motion.expand(-1, self._length, -1))
+        return self.fuse(spatial, pooled(self.motion(maps))[places].expand(-1, self._length, -1))
 
     def describe_frames(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         maps = self.stem(frames)

@@ -74,7 +74,7 @@ def _refined_axis(
 
 
 def _back_wall_circle(vitreous: Array, nerve: Array) -> tuple[Array, float]:
-    """Fitted to the lower wall alone, since the picture often cuts off the globe's top and sides."""
+    """Fitted to the lower wall alone, since the picture often cuts off the globe's top."""
     columns = np.flatnonzero(vitreous.any(axis=0))
     wall = np.column_stack([columns, len(vitreous) - 0.5 - vitreous[::-1, columns].argmax(axis=0)])
     terms = np.column_stack([2 * wall, np.ones(len(wall))])
@@ -92,7 +92,7 @@ def _largest(mask: Array) -> Array:
 
 def _sample(image: Array, points: Array) -> Array:
     x, y = points.astype(np.float32).T
-    return cv2.remap(image, x[None].copy(), y[None].copy(), cv2.INTER_LINEAR)[0]
+    return np.asarray(cv2.remap(image, x[None].copy(), y[None].copy(), cv2.INTER_LINEAR)[0])
 
 
 def _unit(vector: Array) -> Array:

@@ -43,7 +43,10 @@ class Store:
         try:
             self._use(self._commit)
         except StoreError as error:
-            self.notice = f"Your last changes are not saved yet. {error} They are saved as soon as that is mended, if EchoView stays open."
+            self.notice = (
+                f"Your last changes are not saved yet. {error} They are saved as soon as that is "
+                "mended, if EchoView stays open."
+            )
         else:
             self._waiting.clear()
 

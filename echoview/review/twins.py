@@ -56,7 +56,10 @@ def _mend(main: Path, spare: Path) -> str | None:
         other = spare if sound == [main] else main
         with closing(sqlite3.connect(sound[0])) as source, closing(sqlite3.connect(other)) as copy:
             source.backup(copy)
-        return f"One copy of the saved reviews was damaged or missing. It is restored from the other, and nothing is lost.{aside}"
+        return (
+            "One copy of the saved reviews was damaged or missing. It is restored from the "
+            f"other, and nothing is lost.{aside}"
+        )
     return (
         f"Both copies of the saved reviews are damaged, so EchoView starts with none.{aside}"
         if damaged

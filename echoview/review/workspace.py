@@ -145,7 +145,8 @@ class Workspace:
         erased: dict[str, Entries] = {
             scope: dict.fromkeys(self.store.read(scope)) for scope in scopes
         }
-        self.store.write(erased | {_STUDIES: {study_key: None}})
+        erased[_STUDIES] = {study_key: None}
+        self.store.write(erased)
         self._results.erase(study_key)
 
     def _listing(self, owner: Owner) -> str:

@@ -60,7 +60,8 @@ class Bundle:
             path = self.folder / name
             if not path.is_file() or checksum(path) != self.card.checksums.get(name):
                 raise ModelError(
-                    f"The model in {self.folder} is damaged: {name} is missing or changed. Install or copy it again."
+                    f"The model in {self.folder} is damaged: {name} is missing or changed. "
+                    "Install or copy it again."
                 )
 
 
@@ -81,7 +82,8 @@ def read_bundle(folder: Path, task: str | None = None) -> Bundle:
         if stored["format_version"] > FORMAT_VERSION:
             raise ModelError(f"The model in {folder} needs a newer EchoView.")
         known = {item.name: stored[item.name] for item in fields(Card)}
-        card = Card(**known | {"preprocessing": Preprocessing(**stored["preprocessing"])})
+        known["preprocessing"] = Preprocessing(**stored["preprocessing"])
+        card = Card(**known)
     except OSError as error:
         raise ModelError(f"{folder} is not a model bundle: it has no readable {CARD}.") from error
     except (ValueError, KeyError, TypeError) as error:

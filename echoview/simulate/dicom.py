@@ -15,11 +15,8 @@ def write_cine(
     path: Path, frames: Sequence[Picture], fps: float, mm_per_px: float, **attributes: object
 ) -> None:
     """`attributes` are DICOM keywords, such as PatientName."""
-    data, region = Dataset(), Dataset()
-    data.file_meta = FileMetaDataset()
-    data.file_meta.TransferSyntaxUID = uid.JPEGBaseline8Bit
     height, width = frames[0].shape[:2]
-    region.update(
+    region = _dataset(
         {
             "RegionSpatialFormat": 1,
             "RegionDataType": 1,
@@ -57,6 +54,14 @@ def write_cine(
         "SequenceOfUltrasoundRegions": [region],
         "PixelData": encapsulate([encode_picture(frame, ".jpg") for frame in frames]),
     }
-    for keyword, value in (values | attributes).items():
-        setattr(data, keyword, value)
+    data = _dataset(values | attributes)
+    data.file_meta = FileMetaDataset()
+    data.file_meta.TransferSyntaxUID = uid.JPEGBaseline8Bit
     data.save_as(path, enforce_file_format=True)
+
+
+def _dataset(values: dict[str, object]) -> Dataset:
+    data = Dataset()
+    for keyword, value in values.items():
+        setattr(data, keyword, value)
+    return data

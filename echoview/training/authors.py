@@ -54,7 +54,8 @@ def import_checkpoint(checkpoint: Path, out: Path) -> Bundle:
         network.load_state_dict(weights)
     except (KeyError, RuntimeError, AttributeError, TypeError) as error:
         raise ModelError(
-            f"{checkpoint.name} is not a nine-view STFM checkpoint with a ResNet: {str(error)[:300]}"
+            f"{checkpoint.name} is not a nine-view STFM checkpoint with a ResNet: "
+            f"{str(error)[:300]}"
         ) from error
     card = Card(
         task="view",

@@ -133,6 +133,6 @@ def _from_ev9v(root: Path) -> Iterator[Example]:
                 root / "Videos" / name,
                 root / "Images" / name,
             )
-            if not (path := next(filter(Path.exists, places), None)):
+            if not (clip := next(filter(Path.exists, places), None)):
                 raise row.fault(f"'{name}' is in neither Videos nor Images")
-            yield Example(path, _label(row, "view"), split=split)
+            yield Example(clip, _label(row, "view"), split=split)

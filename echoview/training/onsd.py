@@ -45,7 +45,7 @@ def fit_scorer(sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe) ->
             ]
             loss = masked_loss(scorer, features, [targets[index].to(device) for index in batch])
             optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             optimiser.step()
     return scorer.eval()
 

@@ -112,7 +112,8 @@ def read_sweeps(sources: Sequence[Path], encoder: Encoder, cache: Path) -> list[
         )
         if key_frames and key_frames[-1] >= len(squares):
             raise row.fault(
-                f"key frame {key_frames[-1]} is past the last frame, {len(squares) - 1}; frames count from 0"
+                f"key frame {key_frames[-1]} is past the last frame, {len(squares) - 1}; frames "
+                "count from 0"
             )
         sweeps.append(
             Sweep(

@@ -91,7 +91,8 @@ def read_table(path: Path, *required: str) -> list[Row]:
         rows.append(Row(path, number, dict(zip(columns, cells, strict=False))))
         if any(cells[len(columns) :]):
             raise rows[-1].fault(
-                f"it has more cells than the header. Put quotes round a cell that holds '{delimiter}'"
+                "it has more cells than the header. Put quotes round a cell that holds "
+                f"'{delimiter}'"
             )
     return rows
 

@@ -15,6 +15,7 @@ from echoview.nets.checkpoints import read_checkpoint
 from echoview.training.cluster import Cluster
 from echoview.training.console import say
 from echoview.training.recipes import Schedule
+from echoview.training.winograd import WinogradMode
 
 CHECKPOINT = "checkpoint.pt"
 _GRADIENT_LIMIT = 20.0
@@ -46,7 +47,7 @@ class Trainer:
         self.network, self.device = network.to(cluster.device), cluster.device
         for layer in network.modules():
             if isinstance(layer, nn.Conv2d):
-                layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+                layer.to(memory_format=torch.channels_last)
         self._frozen = (
             getattr(network, "stem", nn.Identity()) if schedule.freeze_stem else nn.Identity()
         )
@@ -88,14 +89,16 @@ class Trainer:
             self.network.load_state_dict(progress["best"])
         self.network.eval()
 
-    def precision(self) -> AbstractContextManager[None]:
-        return torch.autocast(self.device.type, self._precision, enabled=bool(self._precision))
+    def precision(self) -> AbstractContextManager[object]:
+        return (
+            torch.autocast(self.device.type, self._precision) if self._precision else WinogradMode()
+        )
 
     def step(self, loss: Tensor) -> None:
         self._step += 1
         for group in self._optimiser.param_groups:
             group["lr"] = self._rate()
-        self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+        self._scaler.scale(loss).backward()
         self._scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self.network.parameters(), _GRADIENT_LIMIT)
         self._scaler.step(self._optimiser)
@@ -113,7 +116,8 @@ class Trainer:
             progress |= {"best_epoch": progress["epoch"], "best_score": score, "best": weights}
         loss = sum(self._losses) / len(self._losses)
         say(
-            f"Epoch {progress['epoch']} of {self._schedule.epochs}: loss {loss:.3f}, {measure} {score:.3f}"
+            f"Epoch {progress['epoch']} of {self._schedule.epochs}: loss {loss:.3f}, {measure} "
+            f"{score:.3f}"
         )
         if self._cluster.leads:
             state = {name: part.state_dict() for name, part in self._parts().items()}
@@ -137,7 +141,8 @@ class Trainer:
         state = read_checkpoint(self._file)
         if state.get("signature") != self._signature:
             raise DataError(
-                f"{self._file} belongs to a run with other data or options. Repeat that command, or choose another --out."
+                f"{self._file} belongs to a run with other data or options. Repeat that command, "
+                "or choose another --out."
             )
         for name, part in self._parts().items():
             part.load_state_dict(state[name])

@@ -22,7 +22,7 @@ def capture(context: Context, highlight: Highlight, number: int) -> Dataset:
         **context.new_instance(901, number),
     )
     image.update(context.study)
-    image.PatientOrientation = ""  # highdicom demands one, but a free-hand probe has none
+    image.PatientOrientation = []  # highdicom demands one, but a free-hand probe has none
     image.Laterality = ""
     image.BurnedInAnnotation = "YES"
     return image

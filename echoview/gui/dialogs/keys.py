@@ -11,7 +11,10 @@ from echoview.gui import theme
 from echoview.gui.widgets import column, label
 from echoview.wording import NOTICE
 
-_MOUSE = "The wheel steps through frames, and Ctrl+wheel zooms. Drag the picture to pan, the timeline to scrub, or a caliper to move it."
+_MOUSE = (
+    "The wheel steps through frames, and Ctrl+wheel zooms. Drag the picture to pan, the "
+    "timeline to scrub, or a caliper to move it."
+)
 
 
 class KeysDialog(QDialog):
@@ -36,7 +39,8 @@ class KeysDialog(QDialog):
 def _table(name: str, actions: Sequence[QAction]) -> str:
     native = QKeySequence.SequenceFormat.NativeText
     rows = (
-        f'<tr><td width="105"><font color="{theme.ACCENT}">{escape(action.shortcut().toString(native))}</font></td><td>{escape(action.text())}</td></tr>'
+        f'<tr><td width="105" style="color: {theme.ACCENT}">'
+        f"{escape(action.shortcut().toString(native))}</td><td>{escape(action.text())}</td></tr>"
         for action in actions
         if not action.shortcut().isEmpty()
     )

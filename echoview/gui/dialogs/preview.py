@@ -20,7 +20,8 @@ class PreviewDialog(QDialog):
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.deidentify = QCheckBox("&De-identify: mask all outside the scan field")
         caution = label(
-            "Text that lies on the scan itself is not removed. Check the picture before you share it.",
+            "Text that lies on the scan itself is not removed. Check the picture before you "
+            "share it.",
             "muted",
         )
         buttons = QDialogButtonBox(
@@ -30,8 +31,8 @@ class PreviewDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.setLayout(column(self.preview, self.deidentify, caution, buttons, margin=14))
         self.deidentify.toggled.connect(self._render)
-        self.finished.connect(lambda: self._job.cancel())
         self._job = Job(lane)
+        self.finished.connect(lambda: self._job.cancel())
         self._render()
 
     def _render(self) -> None:

@@ -44,9 +44,8 @@ class SettingsDialog(QDialog):
         }
         for task, field in self.folders.items():
             form.addRow(_MODELS[task], row(field, button("Choose", partial(self._choose, field))))
-        self._reference = QDoubleSpinBox(
-            decimals=1, maximum=12, singleStep=0.1, suffix=" mm", specialValueText="None"
-        )
+        self._reference = QDoubleSpinBox(decimals=1, maximum=12, singleStep=0.1, suffix=" mm")
+        self._reference.setSpecialValueText("None")
         self._reference.setValue(saved.reference_mm or 0)
         form.addRow("ONSD reference line", self._reference)
         self.fault = label(role="warning", wrap=True)

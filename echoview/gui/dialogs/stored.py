@@ -13,7 +13,8 @@ class StoredDialog(QDialog):
         self.setWindowTitle("Stored data")
         self._session, self.list = session, QListWidget()
         place = label(
-            f"Decisions, results and patients' names are kept, without pictures, in\n{session.store.folder}",
+            "Decisions, results and patients' names are kept, without pictures, "
+            f"in\n{session.store.folder}",
             wrap=True,
         )
         place.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -40,7 +41,8 @@ class StoredDialog(QDialog):
 
         message(
             self,
-            f"Erase all that EchoView keeps about {study.title}? This cannot be undone. The clips themselves stay.",
+            f"Erase all that EchoView keeps about {study.title}? This cannot be undone. The "
+            "clips themselves stay.",
             verb="Erase",
             then=erase,
         )

@@ -58,9 +58,11 @@ class SweepPanel(QWidget):
         self._calibrate.setVisible(not item.clip.regions)
         if item.regions:
             self._scale.setText(
-                f"{item.regions[0].mm_per_px[0]:.4f} mm a pixel, {'from the file' if item.clip.regions else 'set by you'}."
+                f"{item.regions[0].mm_per_px[0]:.4f} mm a pixel, "
+                f"{'from the file' if item.clip.regions else 'set by you'}."
             )
         else:
             self._scale.setText(
-                "This clip has no scale. Lengths are in pixels, and the 3 mm offset is estimated from the globe's size."
+                "This clip has no scale. Lengths are in pixels, and the 3 mm offset is "
+                "estimated from the globe's size."
             )

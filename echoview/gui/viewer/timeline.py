@@ -62,7 +62,8 @@ class Timeline(pyqtgraph.GraphicsView):
         if result := item.view_result:
             painter.drawText(
                 QPointF(8, 15),
-                f"Uncertainty by segment, 0 to 1: {result.segment_at(self._index).uncertainty:.2f} here",
+                "Uncertainty by segment, 0 to 1: "
+                f"{result.segment_at(self._index).uncertainty:.2f} here",
             )
             for each in result.segments:
                 self._label(

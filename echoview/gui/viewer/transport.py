@@ -52,7 +52,9 @@ class Transport(QWidget):
         self.contrast.setValue(0)
 
     def _slider(self, name: str) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal, minimum=-10, maximum=10, pageStep=1)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(-10, 10)
+        slider.setPageStep(1)
         slider.setAccessibleName(name)
         slider.setMaximumWidth(90)
         slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)

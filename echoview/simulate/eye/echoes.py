@@ -91,7 +91,7 @@ class Echoes:
         return np.asarray(echo)
 
     def _false_shadows(self, cut: Cut, plane: Plane, behind: Array, dice: Dice) -> Array:
-        """Refraction at the globe's edge, an eye muscle, a thin shadow and a blot: none is the nerve."""
+        """Edge refraction, an eye muscle, a thin shadow and a blot: none is the nerve."""
         across, out, down = plane.locate(self._eye.centre)
         radius = self._eye.radius_mm
         edge = np.sqrt(max(radius**2 - out**2, 1))

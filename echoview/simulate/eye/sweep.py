@@ -92,11 +92,14 @@ class _Scanner:
         behind_mm = dice(2, 8) if dice.chance(0.17) else dice(9, 23)
         self.depth_mm = float(eye.disc[2]) + behind_mm
         self.mm_per_px = max(self.depth_mm, self.width_mm) / (190 * detail)
-        x = np.arange(-self.width_mm / 2, self.width_mm / 2, self.mm_per_px, np.float32)[None, :]
-        z = np.arange(0, self.depth_mm, self.mm_per_px, np.float32)[:, None]
+        x = np.arange(-self.width_mm / 2, self.width_mm / 2, self.mm_per_px, dtype=np.float32)[
+            None, :
+        ]
+        z = np.arange(0, self.depth_mm, self.mm_per_px, dtype=np.float32)[:, None]
         self._echoes, self._z = Echoes(eye, x, z, dice), z
         self._scatterers = dice.noise(2, z.size, x.size, 2)
-        self._imaging, self._white_db = _random_imaging(dice, detail), None
+        self._imaging = _random_imaging(dice, detail)
+        self._white_db: float | None = None
         self._site = eye.site
         self._border = [dice.integer(0, 30) * detail for _ in range(4)]
         top, bottom, left, right = self._border

@@ -55,7 +55,7 @@ def menu(dice: Dice) -> Picture:
 
 
 def linear_probe(dice: Dice, *, in_air: bool) -> Picture:
-    """Layers of muscle with vessels in them, or only the ringing of a probe that touches nothing."""
+    """Layers of muscle with vessels, or only the ringing of a probe that touches nothing."""
     shape = (HEIGHT - 20, int(WIDTH * dice(0.45, 0.85)))
     depth = np.linspace(0, 1, shape[0], dtype=np.float32)[:, None]
     echo = dice.clouds(shape, dice.integer(12, 60), 2 if in_air else dice.integer(3, 12)) * dice(
