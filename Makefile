@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+HAS_GPU := $(shell { nvidia-smi -L || [ "$$(uname -sm)" = "Darwin arm64" ]; } >/dev/null 2>&1 && echo yes)
+HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
+COMMA := ,
+
+.PHONY: run test lint wheel bench fuzz installer packages smoke screenshots
+
+run: .venv/app.done
+	@sh packaging/system.sh run
+	$(BIN)/echoview demo $(if $(HAS_DISPLAY),,--screenshot echoview-demo.png)
+
+test: lint wheel
+	$(BIN)/pytest
+
+lint: .venv/dev.done
+	@sh packaging/system.sh test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: .venv/dev.done
+	$(BIN)/python packaging/check_wheel.py
+
+bench: .venv/dev.done
+	$(BIN)/python -m tests.benchmarks
+
+fuzz: .venv/dev.done
+	ECHOVIEW_FUZZ=30 $(BIN)/pytest tests/media/test_fuzz.py tests/gui/test_storm.py
+
+screenshots: .venv/dev.done
+	xvfb-run -a -s "-screen 0 1600x1000x24" $(BIN)/python docs/screenshots.py
+
+# TORCH=1 adds the torch engine and the training commands, for GPU workstations.
+installer: .venv/app.done
+	@sh packaging/system.sh run
+	$(PIP) -e ".[installer$(if $(TORCH),$(COMMA)torch)]"
+	ECHOVIEW_WITH_TORCH=$(TORCH) $(BIN)/pyinstaller --noconfirm --log-level WARN packaging/echoview.spec
+
+packages: installer
+	sh packaging/$(if $(filter Darwin,$(shell uname)),macos,linux).sh
+
+smoke:
+	xvfb-run -a $(PYTHON) packaging/smoke.py dist/echoview/echoview
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/app.done: pyproject.toml | $(BIN)/python
+	$(PIP) -e ".$(if $(HAS_GPU),[torch])"
+	@touch $@
+
+.venv/dev.done: pyproject.toml | $(BIN)/python
+	$(PIP) --no-compile -e ".[dev]"
+	@touch $@

@@ -1,0 +1,42 @@
+"""Lists the licences of all that goes into the installer."""
+
+import re
+import sysconfig
+from collections.abc import Iterable, Iterator
+from importlib import metadata
+from pathlib import Path
+
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_QT = """Qt and PySide6 are used under the LGPL 3.0, and FFmpeg, inside OpenCV, under the LGPL 2.1.
+They are separate libraries in this folder, and you may replace them.
+Their source is at https://download.qt.io and https://ffmpeg.org."""
+
+
+def licences(modules: Iterable[str], libraries: Iterable[str], root: Path) -> str:
+    """`modules` are the frozen modules' names; `libraries` the paths of the copied binaries."""
+    owners = metadata.packages_distributions()
+    names = {name for module in modules for name in owners.get(module.partition(".")[0], [])}
+    sections = {
+        "EchoView": (root / "LICENSE").read_text(encoding="utf-8"),
+        "Models": "Derived from timm's resnet18.a1_in1k (Apache-2.0). Each card.json says more.",
+        "Qt and FFmpeg": _QT,
+        "Python": _python_licence(),
+        "System libraries": "\n".join(sorted(Path(path).name for path in libraries if "site-packages" not in path)),
+    }
+    for name in sorted(names - {"echoview"}, key=str.casefold):
+        package = metadata.distribution(name)
+        sections[f"{name} {package.version}"] = "\n\n".join(_texts(package))
+    sections |= {path.name: path.read_text() for path in Path("/usr/share/common-licenses").glob("*GPL-[23]*")}
+    return "".join(f"{'=' * 78}\n{title}\n\n{text}\n\n" for title, text in sections.items())
+
+
+def _python_licence() -> str:
+    files = Path(sysconfig.get_path("stdlib")).glob("LICENSE.txt")
+    return next((path.read_text(encoding="utf-8") for path in files), "PSF License Agreement")
+
+
+def _texts(package: metadata.Distribution) -> Iterator[str]:
+    yield package.metadata.get("License-Expression") or package.metadata.get("License") or ""
+    for file in package.files or []:
+        if _LICENCE_FILE.search(file.name) and file.suffix.lower() in ("", ".txt", ".md", ".rst"):
+            yield Path(str(file.locate())).read_text(encoding="utf-8", errors="replace")
