@@ -9,10 +9,16 @@ from pathlib import Path
 
 def check(folder: Path) -> None:
     site = folder / "site"
-    environment = os.environ | {"PYTHONPATH": str(site), "ECHOVIEW_DATA": str(folder / "data"), "QT_QPA_PLATFORM": "offscreen"}
+    environment = os.environ | {
+        "PYTHONPATH": str(site),
+        "ECHOVIEW_DATA": str(folder / "data"),
+        "QT_QPA_PLATFORM": "offscreen",
+    }
 
     def python(*arguments: object) -> str:
-        return subprocess.check_output([sys.executable, *map(str, arguments)], cwd=folder, env=environment, text=True)
+        return subprocess.check_output(
+            [sys.executable, *map(str, arguments)], cwd=folder, env=environment, text=True
+        )
 
     python("-m", "pip", "wheel", "--quiet", "--no-deps", Path(__file__).resolve().parent.parent)
     (wheel,) = folder.glob("*.whl")

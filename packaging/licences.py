@@ -21,12 +21,17 @@ def licences(modules: Iterable[str], libraries: Iterable[str], root: Path) -> st
         "Models": "Derived from timm's resnet18.a1_in1k (Apache-2.0). Each card.json says more.",
         "Qt and FFmpeg": _QT,
         "Python": _python_licence(),
-        "System libraries": "\n".join(sorted(Path(path).name for path in libraries if "site-packages" not in path)),
+        "System libraries": "\n".join(
+            sorted(Path(path).name for path in libraries if "site-packages" not in path)
+        ),
     }
     for name in sorted(names - {"echoview"}, key=str.casefold):
         package = metadata.distribution(name)
         sections[f"{name} {package.version}"] = "\n\n".join(_texts(package))
-    sections |= {path.name: path.read_text() for path in Path("/usr/share/common-licenses").glob("*GPL-[23]*")}
+    sections |= {
+        path.name: path.read_text()
+        for path in Path("/usr/share/common-licenses").glob("*GPL-[23]*")
+    }
     return "".join(f"{'=' * 78}\n{title}\n\n{text}\n\n" for title, text in sections.items())
 
 

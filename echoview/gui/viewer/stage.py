@@ -17,9 +17,9 @@ class Stage(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._frames = session, FrameCache()
+        self._session, self.frames = session, FrameCache()
         self.lane = Lane("frames", self)
-        self.panes = [Pane(self.lane, self._frames) for _ in range(4)]
+        self.panes = [Pane(self.lane, self.frames) for _ in range(4)]
         self.pane, self.count = self.panes[0], 1
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -68,7 +68,7 @@ class Stage(QWidget):
         for pane in self.panes:
             pane.player.pause()
         self.lane.close()
-        self._frames.close()
+        self.frames.close()
 
     def _follow(self) -> None:
         session = self._session

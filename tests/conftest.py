@@ -1,0 +1,85 @@
+import gc
+import json
+import os
+from dataclasses import dataclass
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ |= {"HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"}
+
+import pytest
+
+from echoview.analysis import Analyzer
+from echoview.cli.main import main
+from echoview.gui.app import Application
+from echoview.review.store import Store
+from echoview.review.workspace import Workspace
+from tests.support import write_heart, write_sweep
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    application = Application()
+    gc.enable()  # tests without an event loop make garbage too; `window` turns it off again
+    return application
+
+
+@pytest.fixture(autouse=True)
+def data(tmp_path, monkeypatch):
+    """No test touches the user's own reviews."""
+    monkeypatch.setenv("ECHOVIEW_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("ECHOVIEW_DEBUG", "1")
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def workspace(data):
+    store = Store(data)
+    yield Workspace(store)
+    store.close()
+
+
+@pytest.fixture(scope="session")
+def analyzer():
+    return Analyzer(engine="onnx")
+
+
+@pytest.fixture(scope="session")
+def clinic(tmp_path_factory):
+    """One folder with two patients: Anna's echo study, and Bo's right eye."""
+    folder = tmp_path_factory.mktemp("clinic")
+    for number, view in enumerate(("A4C", "PLAX", "PSAX_PM"), 1):
+        write_heart(
+            folder / f"a{number}.dcm",
+            view,
+            PatientName="Åberg^Anna",
+            PatientID="1",
+            InstanceNumber=number,
+        )
+    write_sweep(folder / "b1.dcm", PatientName="Berg^Bo", PatientID="2", ImageLaterality="R")
+    return folder
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def echoview(capsys, tmp_path, monkeypatch, qapp):
+    """Runs a command in this process."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, expect=0):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        ran = Ran(stop.value.code, *capsys.readouterr())
+        assert ran.code == expect, ran.err
+        return ran
+
+    return run

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+import torch
+
+from echoview import open_clip
+from echoview.echo.evidence import Head
+from echoview.echo.sampling import Sampling
+from echoview.simulate.dice import Dice
+from echoview.simulate.dicom import write_cine
+from echoview.simulate.heart.clip import EchoScan
+from echoview.training.losses import loss_and_uncertainty
+
+
+def test_no_evidence_is_full_uncertainty():
+    shares, uncertainty = Head().fuse(np.full((10, 9), -50.0))
+    assert (shares, uncertainty) == (pytest.approx(np.full(9, 1 / 9)), pytest.approx(1))
+
+
+def test_training_and_inference_compute_the_same_evidence():
+    logits = np.random.default_rng(0).normal(0, 5, (1, 9))
+    shares, uncertainty = Head().fuse(logits)
+    loss, in_training = loss_and_uncertainty(torch.tensor(logits), torch.tensor([2]), Head())
+    assert (loss.item(), in_training.item()) == pytest.approx(
+        (((shares - np.eye(9)[2]) ** 2).sum(), uncertainty), rel=1e-4
+    )
+
+
+def test_windows_are_spaced_by_time_and_clamped():
+    assert Sampling().window(3, 100, 60).tolist() == [0, 0, 3, 13, 23]
+    assert Sampling(exact=True).window(3, 100, 60).tolist() == [0, 0, 3, 8, 13]
+
+
+@pytest.mark.parametrize("fps", [None, 1, 12, 30, 144])
+def test_segments_cover_every_frame_and_each_has_an_anchor(fps):
+    sampling = Sampling()
+    for count in (*range(1, 70), 1000):
+        segments, anchors = sampling.segments(count, fps), sampling.clip_anchors(count, fps)
+        assert [index for segment in segments for index in segment] == list(range(count))
+        assert all(
+            set(sampling.segment_anchors(segment, anchors, fps)) <= set(segment)
+            for segment in segments
+        )
+
+
+@pytest.mark.parametrize("fault", ["blank", "blurred"])
+def test_a_poor_stretch_is_more_uncertain_than_clean_ones(analyzer, tmp_path, fault):
+    scan = EchoScan("PLAX", Dice(3), neat=True)
+    write_cine(
+        tmp_path / "a.dcm",
+        [scan.frame(index / 6, fault if 4 <= index < 8 else None) for index in range(12)],
+        6,
+        1,
+    )
+    before, poor, after = analyzer.analyze(open_clip(tmp_path / "a.dcm")).view.segments
+    assert poor.uncertainty > max(before.uncertainty, after.uncertainty)

@@ -1,0 +1,104 @@
+"""Uses the real window as a person does: with drops, keys and the mouse."""
+
+import time
+
+from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from echoview.gui.window import Window
+from echoview.gui.work.lane import Lane
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, folder):
+        self.window = Window(folder)
+        self.session = self.window.session
+        self.window.show()
+        self.focus()
+
+    @property
+    def item(self):
+        return self.session.item
+
+    @property
+    def pane(self):
+        return self.window.stage.pane
+
+    def focus(self):
+        self.window.activateWindow()
+        assert QTest.qWaitForWindowActive(self.window)
+
+    def wait(self, condition, seconds=120):
+        loop, timer, deadline = QEventLoop(), QTimer(interval=2), time.monotonic() + seconds
+        timer.timeout.connect(loop.quit)
+        timer.start()
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            loop.exec()
+
+    def settle(self):
+        frames = self.window.stage.lane
+        lanes = [lane for lane in self.window.findChildren(Lane) if lane is not frames]
+        self.wait(
+            lambda: (
+                not any(lane.busy for lane in lanes)
+                and (self.pane.player.playing or not frames.busy)
+            )
+        )
+
+    def drop(self, *paths, wait=True):
+        dragged = QMimeData()
+        dragged.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(
+                self.window, kind(QPoint(600, 300), Qt.DropAction.CopyAction, dragged, LEFT, PLAIN)
+            )
+        if wait:
+            self.settle()
+
+    def press(self, *keys, wait=True):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+            if wait:
+                self.settle()
+
+    def click(self, widget, at=None):
+        QTest.mouseClick(widget, LEFT, PLAIN, at or widget.rect().center())
+        self.settle()
+
+    def drag(self, start, end):
+        """Between two of the picture's own pixels."""
+        picture = self.pane.picture
+        start, end = (picture.place(point).toPoint() for point in (start, end))
+        QTest.mousePress(picture.viewport(), LEFT, PLAIN, start)
+        QTest.mouseMove(picture.viewport(), end)
+        QTest.mouseRelease(picture.viewport(), LEFT, PLAIN, end)
+        self.settle()
+
+    def wheel(self, notches, modifier=PLAIN):
+        at = QPointF(200, 200)
+        event = QWheelEvent(
+            at,
+            at,
+            QPoint(),
+            QPoint(0, 120 * notches),
+            Qt.MouseButton.NoButton,
+            modifier,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
+        )
+        QApplication.sendEvent(self.pane.picture.viewport(), event)
+        self.settle()
+
+    def dialog(self, kind):
+        self.wait(lambda: isinstance(QApplication.activeModalWidget(), kind))
+        return QApplication.activeModalWidget()
+
+    def answer(self, verb):
+        box = self.dialog(QMessageBox)
+        self.click(next(each for each in box.buttons() if verb in each.text()))
+        self.focus()

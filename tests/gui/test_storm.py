@@ -1,0 +1,46 @@
+import gc
+import random
+
+import pytest
+from PySide6.QtCore import QCoreApplication
+
+from echoview.media.clip import Clip
+from tests.support import EFFORT
+
+KEYS = (
+    "PgDown PgUp Ctrl+PgDown Space Right End Shift+Left C B N S M K D Esc Return Del X Alt+Up 1 "
+    "7 0 [ ] + Ctrl+Z Ctrl+Shift+Z Ctrl+. F5 Ctrl+W Ctrl+1 Ctrl+2"
+)
+
+
+def live_clips():
+    gc.collect()
+    return sum(type(each) is Clip for each in gc.get_objects())
+
+
+@pytest.mark.parametrize("seed", range(EFFORT + 1))
+def test_no_result_lands_on_another_clip_and_nothing_piles_up(user, clinic, analyzer, seed):
+    rng, paths, before = random.Random(seed), [clinic, *sorted(clinic.iterdir())], live_clips()
+    for _ in range(300):
+        if rng.random() < 0.12:
+            user.drop(rng.choice(paths), wait=False)
+        user.press(rng.choice(KEYS.split()), wait=rng.random() < 0.05)
+        QCoreApplication.processEvents()
+        shown = [pane.item.key for pane in user.window.stage.panes if pane.item]
+        assert {user.session.workspace.owners[key] for key in shown} <= {user.session.owner}
+        assert user.pane.item == user.item
+    user.drop(clinic)
+    user.press("F5")
+    for item in user.session.workspace.items.values():
+        expected = analyzer.analyze(item.clip, exam=item.review.exam or "auto")
+        assert item.analysis.exam == expected.exam
+        assert not expected.view or item.analysis.view.probabilities == pytest.approx(
+            expected.view.probabilities, abs=1e-4
+        )
+        assert not expected.onsd or item.analysis.onsd.scores == pytest.approx(
+            expected.onsd.scores, abs=1e-3
+        )
+    assert not user.window.banner.problems
+    # Closed clips live on only in the frame cache, which has a fixed size.
+    cached = {clip for clip, _ in user.window.stage.frames._frames}
+    assert live_clips() - before <= len(cached) + 12

@@ -1,0 +1,17 @@
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE entries (scope TEXT, name TEXT, value TEXT, crc INT, PRIMARY KEY (scope, name));
+INSERT INTO "entries" VALUES('clip','exam','"onsd"',2949951630);
+INSERT INTO "entries" VALUES('clip','view','"A4C"',2151199283);
+INSERT INTO "entries" VALUES('clip','starred','true',749313963);
+INSERT INTO "entries" VALUES('clip','note','"\u6ce8\u610f"',4165571446);
+INSERT INTO "entries" VALUES('clip','mm_per_px','0.06',1516272669);
+INSERT INTO "entries" VALUES('clip','side','"L"',15074793);
+INSERT INTO "entries" VALUES('clip','plane','"sagittal"',371365908);
+INSERT INTO "entries" VALUES('clip','best_frame','7',1161744262);
+INSERT INTO "entries" VALUES('clip','key_frames','[6, 7]',1413559795);
+INSERT INTO "entries" VALUES('clip','proposal_dismissed','true',3523372094);
+INSERT INTO "entries" VALUES('clip','measurement:onsd-00007','{"kind": "onsd", "frame": 7, "start": [1.5, 2], "end": [30, 2], "retina": [15, 0], "confirmed": true, "border": "inner"}',1767579215);
+INSERT INTO "entries" VALUES('settings','reference_mm','5.8',2001570999);
+INSERT INTO "entries" VALUES('settings','engine','"onnx"',173846604);
+COMMIT;

@@ -1,0 +1,90 @@
+"""Files and stand-in results that many tests use."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from echoview.analysis import Analysis, Exam
+from echoview.echo.classifier import Segment, ViewResult
+from echoview.media.reader import fingerprint, open_clip
+from echoview.onsd.calipers import Calipers
+from echoview.onsd.sweep import OnsdResult
+from echoview.simulate.dice import Dice
+from echoview.simulate.dicom import write_cine
+from echoview.simulate.eye.sweep import eye_case
+from echoview.simulate.heart.clip import EchoScan
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not there")
+EFFORT = int(os.environ.get("ECHOVIEW_FUZZ", 1))  # `make fuzz` multiplies the seeds
+SWEEP_CASE = 0
+
+
+@cache
+def heart_frames(view, seed=3, count=12):
+    scan = EchoScan(view, Dice(seed), neat=True)
+    return [scan.frame(index / 12) for index in range(count)]
+
+
+@cache
+def sweep():
+    return eye_case(7, SWEEP_CASE, 40)
+
+
+def numbered_frames(count, height=48, width=64):
+    """Each frame's grey level gives its index."""
+    return [np.full((height, width, 3), 3 * index % 250, np.uint8) for index in range(count)]
+
+
+def write_heart(path, view="A4C", seed=3, **attributes):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_cine(path, heart_frames(view, seed), 12, 0.8, **attributes)
+    return path
+
+
+def write_sweep(path, **attributes):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_cine(path, sweep().frames, 20, sweep().mm_per_px, **attributes)
+    return path
+
+
+def echo_answer(code="A4C", probability=0.9):
+    accepted = probability > 0.7
+    segments = (Segment(0, 1000, code, probability, accepted, 0.1),)
+    return Analysis(
+        Exam.ECHO,
+        ViewResult(code, accepted, probability, 0.1, {code: probability}, segments),
+        models=("view 1",),
+    )
+
+
+def sweep_answer():
+    calipers = Calipers((50, 100), (70, 100), (60, 90))
+    return Analysis(
+        Exam.ONSD, onsd=OnsdResult((0.5,) * 40, 7, (7,), True, calipers), models=("onsd 1",)
+    )
+
+
+def add(workspace, path, analysis=None):
+    key = fingerprint(path)
+    workspace.add(key, open_clip(path))
+    if analysis:
+        workspace.answer(key, workspace.question(key, "1"), analysis)
+    return key
+
+
+def python(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        **options,
+    )

@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import pytest
+
+from echoview import EchoViewError
+from echoview.media.writing import encode_picture
+from echoview.training.frames import open_example
+from echoview.training.labels import Example, read_examples, with_splits
+from tests.support import numbered_frames
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("Videos/a.mp4", "A4C/p1/x.png", "PLHLA/y.png"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_bytes(encode_picture(numbered_frames(1)[0]))
+    (tmp_path / "Images/b").mkdir(parents=True)
+    for number in (2, 10):
+        (tmp_path / f"Images/b/{number}.jpg").write_bytes(
+            encode_picture(numbered_frames(11)[number], ".jpg")
+        )
+    return tmp_path
+
+
+def read(source):
+    return [
+        (each.path.name, each.label, each.split or each.patient) for each in read_examples([source])
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "path,view\nVideos/a.mp4,A4C\n",
+        "\ufeffFile;Label\r\nVideos\\a.mp4; a4c \r\n;\r\n",
+        'sep=\t\nVIEW\tPath\n"Apical 4-chamber"\tVideos/a.mp4',
+    ],
+)
+def test_a_table_is_read_as_spreadsheets_save_it(folder, text):
+    (folder / "t.csv").write_bytes(text.encode())
+    assert read(folder / "t.csv") == [("a.mp4", "A4C", "")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"path,view\nVideos/a.mp4,A9C", "line 2: 'A9C'"),
+        (b"path,view\ngone.mp4,A4C", "not there"),
+        (b"path\nx", "called 'view'"),
+        ("path,view\nx,y".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_its_cause(folder, content, cause):
+    (folder / "t.csv").write_bytes(content)
+    with pytest.raises(EchoViewError, match=cause):
+        read(folder / "t.csv")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"train_labeled.txt": "a PMASA\n", "test_labeled.txt": "b PASA\n"},
+        {"labels.csv": "names,labels\na,PMASA\nb,PASA\n", "train.txt": "a\n", "test.txt": "b\n"},
+    ],
+)
+def test_ev9v_is_read_in_both_layouts(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    assert read(folder) == [("a.mp4", "PSAX_AV", "train"), ("b", "PSAX_APEX", "test")]
+    assert [round(frame.mean()) for frame in open_example(folder / "Images/b").frames()] == [6, 30]
+
+
+def test_a_folder_per_view_gives_views_and_patients(folder):
+    for name in ("Videos", "Images"):
+        (folder / name).rename(folder / f".{name}")
+    assert read(folder) == [("x.png", "A4C", "p1"), ("y.png", "PLAX", "")]
+
+
+def test_no_patient_is_in_two_splits():
+    examples = [Example(Path(str(number)), "A4C", f"p{number % 10}") for number in range(50)]
+    assert len({(each.patient, each.split) for each in with_splits(examples, 0)}) == 10
+    with pytest.raises(EchoViewError, match="two splits"):
+        with_splits(
+            [Example(Path("a"), "A4C", "p", "train"), Example(Path("b"), "A4C", "P", "test")], 0
+        )

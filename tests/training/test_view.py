@@ -1,0 +1,231 @@
+import json
+import os
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from echoview.echo.evidence import Head
+from echoview.nets.backbones import BACKBONES
+from echoview.nets.build import build_network
+from echoview.runtime.inputs import Preprocessing
+from echoview.simulate.dice import Dice
+from echoview.training.bank import UNSEEN, SegmentBank
+from echoview.training.calibration import calibrate
+from echoview.training.cluster import Cluster
+from echoview.training.frames import FrameStore
+from echoview.training.labels import read_examples
+from echoview.training.recipes import Schedule, ViewRecipe
+from echoview.training.trainer import Trainer
+from echoview.training.view import ClassifierRun
+from echoview.training.winograd import WinogradMode
+from tests.support import ROOT, python, write_heart
+
+SMALL = ("--pretrained", "none", "--size", 32, "--batch", 4, "--patience", 0)
+SMALL_STFM = (*SMALL, "--backbone", "resnet18_short", "--lstm-size", 8, "--lstm-layers", 1)
+
+REPORT_BANK = """
+import os, pathlib, sys
+from echoview.cli.main import main
+from echoview.training.view import ClassifierRun
+fit = ClassifierRun.fit
+def reporting(self, network, out):
+    logits = fit(self, network, out)
+    pathlib.Path(sys.argv[0]).with_name("bank" + os.environ["RANK"]).write_text(str(self.bank.confidence.tolist()))
+    return logits
+ClassifierRun.fit = reporting
+main()
+"""
+
+
+@pytest.fixture(scope="module")
+def views(tmp_path_factory):
+    root = tmp_path_factory.mktemp("views")
+    for view in ("A4C", "PLAX"):
+        for seed in range(3):
+            write_heart(root / view / f"{seed}.dcm", view, seed)
+    return root
+
+
+def test_the_bank_follows_algorithm_1():
+    bank, dice = SegmentBank([3], 0.2), Dice(0)
+    bank.update(0, 1, 0.2)
+    bank.update(0, 1, 0.4)
+    assert bank.confidence == pytest.approx([UNSEEN, 0.3 * 0.6 + 0.7 * 0.8, UNSEEN])
+    assert np.mean([bank.choose(0, dice, guided=True) == 1 for _ in range(2000)]) == pytest.approx(
+        0.8 + 0.2 / 3, abs=0.03
+    )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_bank_steers_what_loader_workers_deliver(views, tmp_path, monkeypatch):
+    examples, delivered, update = read_examples([views]), [], SegmentBank.update
+    monkeypatch.setattr(
+        SegmentBank,
+        "update",
+        lambda self, *seen: (
+            delivered.append(seen[:2]),
+            update(self, *seen[:2], 0.9 - 0.8 * seen[1]),
+        ),
+    )
+    architecture = {
+        "family": "stfm",
+        "backbone": "resnet18_short",
+        "hidden": 8,
+        "class_count": 2,
+        "size": 32,
+        "length": 5,
+    }
+    recipe = ViewRecipe(
+        architecture,
+        preprocessing=Preprocessing(32),
+        schedule=Schedule(2, batch=12, workers=2, patience=0),
+        epsilon=0,
+        random_epochs=1,
+        epoch_size=24,
+    )
+    with closing(FrameStore(tmp_path / "frames", recipe.preprocessing)) as store:
+        ClassifierRun(recipe, ["A4C", "PLAX"], Cluster(), store, examples[2:4], examples[:1]).fit(
+            build_network(architecture), tmp_path
+        )
+    assert set(delivered[:24]) == {(0, 0), (0, 1), (1, 0), (1, 1)}
+    assert set(delivered[24:]) == {(0, 1), (1, 1)}
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(echoview, views, monkeypatch):
+    command, finish = (
+        ("train", "view", views, *SMALL_STFM, "--epochs", 2, "--out"),
+        Trainer.finish_epoch,
+    )
+
+    def interrupted(*arguments):
+        finish(*arguments)
+        raise KeyboardInterrupt
+
+    echoview(*command, "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "finish_epoch", interrupted)
+        echoview(*command, "parts", expect=130)
+    assert "other data or options" in echoview(*command, "parts", "--rate", 0.1, expect=1).err
+    echoview(*command, "parts")
+    torch.testing.assert_close(
+        load_file("parts/weights.safetensors"), load_file("whole/weights.safetensors")
+    )
+
+
+def test_two_processes_share_one_bank(views, tmp_path):
+    (script := tmp_path / "train.py").write_text(REPORT_BANK)
+    launch = (
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node",
+        2,
+        "--rdzv-backend",
+        "c10d",
+        "--rdzv-endpoint",
+        "127.0.0.1:0",
+        "--local-addr",
+        "127.0.0.1",
+    )
+    done = python(
+        *launch,
+        script,
+        "train",
+        "view",
+        views,
+        *SMALL_STFM,
+        "--epochs",
+        1,
+        "--out",
+        tmp_path / "out",
+        "--cache",
+        tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT), "GLOO_SOCKET_IFNAME": "lo"},
+    )
+    assert done.returncode == 0, done.stderr
+    first, second = (json.loads((tmp_path / f"bank{rank}").read_text()) for rank in "01")
+    assert first == second
+    assert sum(value != UNSEEN for value in first) == 4  # two clips from each process
+    assert (tmp_path / "out/card.json").exists()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--model", "image", "--backbone", "squeezenet1_1"),
+        ("--model", "bilstm", "--lstm-size", 8),
+        ("--model", "video", "--backbone", "mc3_18"),
+    ],
+)
+def test_a_baseline_trains_and_is_evaluated_by_the_same_commands(
+    echoview, views, tmp_path, options
+):
+    echoview(
+        "train",
+        "view",
+        views,
+        *SMALL,
+        *options,
+        "--clip-length",
+        3,
+        "--epochs",
+        1,
+        "--out",
+        "model",
+    )
+    assert (
+        "macro F1"
+        in echoview("evaluate", "view", views, "--view-model", "model", "--out", "figures").out
+    )
+    report = json.loads((tmp_path / "figures/view.json").read_bytes())
+    assert sum(sum(row.values()) for row in report["confusion"].values()) == 6
+    assert (tmp_path / "figures/coverage.svg").read_text().startswith("<svg")
+
+
+@pytest.mark.parametrize(
+    "architecture",
+    [
+        *({"family": "stfm", "backbone": name} for name in BACKBONES),
+        *(
+            {"family": "recurrent", "backbone": "resnet18", "cell": cell}
+            for cell in ("lstm", "gru")
+        ),
+    ],
+    ids=str,
+)
+def test_every_backbone_and_cell_gives_logits(architecture, monkeypatch):
+    monkeypatch.setattr(torch.nn.init, "trunc_normal_", lambda *_, **__: None)  # it is slow
+    network = build_network(
+        architecture | {"class_count": 9, "size": 32, "length": 3, "hidden": 8, "layers": 1}
+    ).eval()
+    assert network(torch.rand(1, 3, 3, 32, 32)).shape == (1, 9)
+
+
+def test_winograd_gives_the_same_outputs_and_gradients():
+    torch.manual_seed(0)
+    layer, maps = (
+        torch.nn.Conv2d(64, 8, 3, padding=1, bias=False),
+        torch.randn(3, 64, 8, 12, requires_grad=True),
+    )
+    direct = layer(maps)
+    with WinogradMode():
+        fast = layer(maps)
+    assert type(fast.grad_fn) is not type(direct.grad_fn)
+    results = [
+        (out, *torch.autograd.grad(out.square().sum(), (maps, layer.weight)))
+        for out in (direct, fast)
+    ]
+    torch.testing.assert_close(*results, atol=5e-3, rtol=1e-3)
+
+
+def test_calibration_tames_an_overconfident_model():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 3, 300)
+    logits = 6 * (2 * np.eye(3)[truth] + rng.normal(size=(300, 3)))[:, None]
+    head, accept = calibrate(Head("softmax"), logits, truth)
+    shares = np.array([head.fuse(each)[0] for each in logits])
+    right = shares.argmax(axis=1) == truth
+    assert shares.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)
+    assert right[shares.max(axis=1) >= accept].mean() >= 0.95
