@@ -18,6 +18,7 @@ class Schedule:
     warm_up: float = 0.05  # as a share of the epochs
     patience: int = 20  # 0 trains to the end and keeps the last weights
     freeze_stem: bool = False
+    dropout: bool = True  # it only slows a run that never sees a sample twice
     workers: int = 0
     seed: int = 0
 

@@ -48,6 +48,8 @@ class Trainer:
         for layer in network.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.to(memory_format=torch.channels_last)
+            elif isinstance(layer, nn.Dropout) and not schedule.dropout:
+                layer.p = 0
         self._frozen = (
             getattr(network, "stem", nn.Identity()) if schedule.freeze_stem else nn.Identity()
         )

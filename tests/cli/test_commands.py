@@ -42,12 +42,20 @@ import atexit, os, sys
 from echoview.cli.main import main
 
 def network_sockets():
-    mine = {os.path.realpath(entry.path).rpartition("[")[2][:-1] for entry in os.scandir("/proc/self/fd")}
-    tables = [f"/proc/net/{name}" for name in ("tcp", "tcp6", "udp", "udp6")]
-    return mine & {line.split()[9] for table in filter(os.path.exists, tables) for line in open(table)}
+    mine = {os.path.realpath(fd).rpartition("[")[2][:-1] for fd in os.scandir("/proc/self/fd")}
+    tables = filter(os.path.exists, [f"/proc/net/{x}" for x in ("tcp", "tcp6", "udp", "udp6")])
+    return mine & {line.split()[9] for table in tables for line in open(table)}
 
-sys.addaudithook(lambda event, _: event.startswith("socket.") and event != "socket.gethostname" and print("NETWORK", event))
-atexit.register(lambda: print("NETWORK" * len(network_sockets()), "torch" in sys.modules, os.environ["ORT_DISABLE_TELEMETRY"]))
+@sys.addaudithook
+def watch(event, _):
+    if event.startswith("socket.") and event != "socket.gethostname":
+        print("NETWORK", event)
+
+@atexit.register
+def report():
+    print("NETWORK" * len(network_sockets()))
+    print("torch" in sys.modules, os.environ["ORT_DISABLE_TELEMETRY"])
+
 main()
 """
 

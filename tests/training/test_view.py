@@ -33,7 +33,8 @@ from echoview.training.view import ClassifierRun
 fit = ClassifierRun.fit
 def reporting(self, network, out):
     logits = fit(self, network, out)
-    pathlib.Path(sys.argv[0]).with_name("bank" + os.environ["RANK"]).write_text(str(self.bank.confidence.tolist()))
+    report = pathlib.Path(sys.argv[0]).with_name("bank" + os.environ["RANK"])
+    report.write_text(str(self.bank.confidence.tolist()))
     return logits
 ClassifierRun.fit = reporting
 main()

@@ -1,0 +1,53 @@
+"""The files that are timed."""
+
+from functools import cached_property
+from itertools import cycle, islice
+
+import cv2
+
+from echoview import open_clip
+from echoview.media.writing import write_video
+from echoview.simulate.dicom import write_cine
+from tests.support import SHARED, heart_frames, sweep
+
+SONOSITE = SHARED / "corpus/formats/sonosite_a4c_jpeg_ybr422_120f.dcm"
+
+
+class Inputs:
+    def __init__(self, folder):
+        self.folder = folder
+
+    @cached_property
+    def usual(self):
+        """The real cine, or without it a simulated one of the same size."""
+        if SONOSITE.exists():
+            return SONOSITE
+        frames = [cv2.resize(frame, (640, 480)) for frame in heart_frames("A4C")]
+        write_cine(self.folder / "usual.dcm", frames * 10, 30, 0.5)
+        return self.folder / "usual.dcm"
+
+    def repeated(self, count, suffix, frames=None):
+        path, frames = (
+            self.folder / f"{count}{suffix}",
+            frames or list(open_clip(self.usual).frames()),
+        )
+        frames = list(islice(cycle(frames), count))
+        if suffix == ".dcm":
+            write_cine(path, frames, 30, 0.5)
+        else:
+            write_video(path, frames, 30)
+        return path
+
+    def sweep(self, count):
+        return self.repeated(
+            count, ".mp4", [cv2.resize(frame, (480, 640)) for frame in sweep().frames]
+        )
+
+    def copies(self, count, source=None):
+        """Each has its own preamble, or the window would take them for one clip."""
+        source = source or self.usual
+        folder, content = self.folder / f"{source.stem}-{count}", source.read_bytes()
+        folder.mkdir(exist_ok=True)
+        for number in range(count):
+            (folder / f"{number}.dcm").write_bytes(number.to_bytes(8) + content[8:])
+        return folder

@@ -1,0 +1,127 @@
+"""The real window, each time in a fresh process. Run alone, this file is that process."""
+
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks.rows import Row, seconds
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def in_window(scene, *paths):
+    with tempfile.TemporaryDirectory() as data:
+        command = [sys.executable, "-m", __name__, scene, str(time.time()), data, *map(str, paths)]
+        return json.loads(
+            subprocess.check_output(
+                command, cwd=ROOT, env={"QT_QPA_PLATFORM": "offscreen", **os.environ}
+            )
+        )
+
+
+def first_frame(inputs):
+    import pydicom
+
+    path = inputs.repeated(1000, ".dcm")
+    cold_s, open_s = in_window("opening", inputs.usual, path)
+    yield Row(
+        "A 1,000-frame cine's first frame",
+        seconds(lambda: pydicom.dcmread(path).pixel_array),
+        open_s,
+        "s",
+        faster=100,
+    )
+    yield Row("Cold start to the first frame", None, cold_s, "s")
+
+
+def scrubbing(inputs):
+    busy_ms, idle_ms = in_window("scrub", inputs.repeated(1000, ".dcm"), inputs.copies(80))
+    yield Row("A frame while analysing, against idle", idle_ms, busy_ms, "ms", at_most=2)
+
+
+def memory(inputs):
+    hundred_mb, thousand_mb = in_window("paging", inputs.copies(1000, inputs.repeated(4, ".dcm")))
+    yield Row("Memory after 1,000 clips, against 100", hundred_mb, thousand_mb, "MB", at_most=1.25)
+
+
+def study(inputs):
+    first_s, again_s = in_window("whole_study", inputs.copies(80))
+    yield Row("80 cines in the window, to the last result", None, first_s, "s")
+    yield Row("The same study, reopened", None, again_s, "s")
+
+
+def show(user, path):
+    user.drop(path, wait=False)
+    user.wait(
+        lambda: user.item and user.item.clip.path == path and user.pane.picture.index is not None
+    )
+    user.pane.picture.repaint()
+
+
+def opening(user, usual, long):
+    show(user, usual)
+    cold_s = time.time() - float(sys.argv[2])
+    user.settle()
+    return cold_s, seconds(lambda: show(user, long))
+
+
+def scrub(user, long, study):
+    """From the key to the painted frame, on frames that are not in the cache."""
+    from PySide6.QtCore import QCoreApplication, QEventLoop
+
+    shown = QEventLoop()
+    user.pane.player.shown.connect(shown.quit)
+
+    def step():
+        user.press("Right", wait=False)
+        shown.exec()
+        QCoreApplication.processEvents()
+
+    def mean_ms(start):
+        user.pane.player.seek(start)
+        user.wait(lambda: user.pane.picture.index == start)
+        return 1000 * statistics.fmean(seconds(step) for _ in range(150))
+
+    user.drop(long)
+    key, idle_ms = user.item.key, mean_ms(400)
+    user.drop(study, wait=False)
+    user.wait(lambda: not user.session.opener.lane.busy)
+    user.session.select(key)
+    busy_ms = mean_ms(700)
+    assert user.session.analyst.remaining, "the worker finished too early"
+    return busy_ms, idle_ms
+
+
+def paging(user, folder):
+    paths, used_mb = sorted(folder.iterdir(), key=lambda path: int(path.stem)), []
+    for part in (paths[:100], paths[100:]):
+        user.drop(*part, wait=False)
+        user.wait(lambda: not user.session.opener.lane.busy)
+        for _ in part:
+            user.wait(lambda: user.item.analysis and user.pane.picture.index is not None)
+            user.press("PgDown", wait=False)
+        assert user.item.clip.path == part[-1]
+        resident = Path("/proc/self/statm").read_text().split()[1]
+        used_mb.append(int(resident) * resource.getpagesize() / 2**20)
+    return used_mb
+
+
+def whole_study(user, folder):
+    first_s = seconds(lambda: user.drop(folder))
+    user.press("Ctrl+W")
+    return first_s, seconds(lambda: user.drop(folder))
+
+
+if __name__ == "__main__":
+    from echoview.gui.app import Application
+    from tests.gui.driver import Driver
+
+    application, driver = Application(), Driver(Path(sys.argv[3]))
+    print(json.dumps(globals()[sys.argv[1]](driver, *map(Path, sys.argv[4:]))))
+    driver.window.shut()
