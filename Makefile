@@ -31,7 +31,7 @@ fuzz: .venv/dev.done
 	ECHOVIEW_FUZZ=30 $(BIN)/pytest tests/media/test_fuzz.py tests/gui/test_storm.py
 
 screenshots: .venv/dev.done
-	xvfb-run -a -s "-screen 0 1600x1000x24" $(BIN)/python docs/screenshots.py
+	xvfb-run -a -s "-screen 0 1600x1000x24" $(BIN)/python -m docs.screenshots
 
 # TORCH=1 adds the torch engine and the training commands, for GPU workstations.
 installer: .venv/app.done

@@ -18,7 +18,7 @@ CARD, WEIGHTS = "card.json", "weights.safetensors"
 
 @dataclass(frozen=True)
 class Card:
-    """docs/models.md describes each field."""
+    """docs/formats.md describes each field."""
 
     task: str  # view, exam, onsd or sheath
     name: str
