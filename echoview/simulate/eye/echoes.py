@@ -47,7 +47,7 @@ class Echoes:
             echo = (
                 self._orbit(cut, behind, layers, dice)
                 + broad * dice(0.5, 3)
-                + grain * dice(0.8, 3.6)
+                + grain * dice(0.8, 4.2)
             )
         else:
             echo = self._gel(cut, behind, plane, grain, dice) + broad * dice(0, 1.5)
@@ -63,10 +63,12 @@ class Echoes:
     def _orbit(self, cut: Cut, behind: Array, layers: Array, dice: Dice) -> Array:
         """Fat is bright only in the column behind the globe; the lid lies in layers on top."""
         back_wall = self._eye.centre[2] + self._eye.radius_mm
-        beside_db = dice(14, 34) if dice.chance(0.6) else dice(2, 14)
+        beside_db = dice(16, 40) if dice.chance(0.7) else dice(2, 14)
         echo = -(1 - behind ** dice(1, 2.5)) * beside_db - np.maximum(
             self._z - back_wall - 3, 0
         ) * dice(0.1, 1.2)
+        cone = np.abs(self._x - self._eye.disc[0] - dice.normal(1.5)) - dice(7, 13)
+        echo -= step(cone, dice(2, 5)) * behind * dice(8, 30) * dice.chance(0.5)
         lid = step(
             dice(2, 9) - self._z + (self._x - self._eye.centre[0]) ** 2 * dice(0, 0.02), dice(1, 4)
         )
@@ -113,14 +115,14 @@ class Echoes:
             cut.along, [0, 2.2, 4.5, 14], [dice(0.4, 0.9), 1, 1, dice(0.75, 1.1)]
         )
         begun = step(cut.along - dice(-1.5, 1.2), 0.6)
-        strength = begun * (1 - step(cut.along - dice(7, 24), dice(2, 7)) * dice(0.3, 1))
+        strength = begun * (1 - step(cut.along - dice(6, 22), dice(2, 7)) * dice(0.3, 1))
         sheath, core = (
             step(radius - cut.radial, softness),
             step(0.63 * radius - cut.radial, softness),
         )
-        dark_db, share = dice(7, 24), dice(0.75, 1)
+        dark_db, share = dice(6, 22), dice(0.75, 1)
         echo = np.zeros_like(sheath)
-        if dice.chance(0.4):  # bright stripes beside the nerve, with the dark dura outside them
+        if dice.chance(0.45):  # bright stripes beside the nerve, with the dark dura outside them
             share = dice(-0.1, 0.45)
             echo -= ridge(cut.radial - radius + 0.3, 0.25) * dice(3, 9)
         echo -= dark_db * (share * sheath + (1 - share) * core)

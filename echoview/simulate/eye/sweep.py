@@ -143,12 +143,12 @@ class _Scanner:
 
 
 def _random_imaging(dice: Dice, detail: int) -> beam.Imaging:
-    hazy = dice.chance(0.35)
+    hazy = dice.chance(0.3)
     return beam.Imaging(
-        axial=dice(0.4, 0.9) * detail**0.5,
+        axial=dice(0.4, 0.8) * detail**0.5,
         lateral=dice(0.7, 2.4) * detail**0.5,
         side_lobes_db=dice(-26, -13) if hazy else dice(-38, -20),
-        noise_db=dice(-34, -20) if hazy else dice(-48, -28),
+        noise_db=dice(-34, -20) if hazy else dice(-52, -30),
         range_db=dice(36, 54) if hazy else dice(24, 44),
         gain_db=dice(-9, 1) if detail == 1 else 0,
         gamma=dice(1.2, 2.4),

@@ -74,9 +74,9 @@ class EchoScan:
         height = int((top + radius * dice(0.95, 1.1)) / 2) * 2
         x = np.arange(width, dtype=np.float32)[None, :] - width / 2
         y = np.arange(height, dtype=np.float32)[:, None] - top
-        if not neat and dice.chance(0.12):
+        if not neat and dice.chance(0.09):
             x = -x
-        if not neat and dice.chance(0.02):
+        if not neat and dice.chance(0.015):
             y = y[::-1]
         columns = (np.arctan2(x, y) / half_angle + 1) * (grid[1] - 1) / 2
         rows = np.hypot(x, y) / radius * (grid[0] - 1)
@@ -107,9 +107,9 @@ def _random_imaging(dice: Dice, *, neat: bool) -> beam.Imaging:
         axial=dice(0.45, 1.0),
         lateral=dice(0.55, 1.5),
         side_lobes_db=dice(-22, -10) if soft else dice(-32, -15),
-        noise_db=dice(-28, -13) if soft else dice(-40, -20),
+        noise_db=dice(-28, -14) if soft else dice(-40, -20),
         range_db=dice(36, 54) if soft else dice(30, 52),
-        gain_db=0 if neat else dice(-9, 3),
+        gain_db=0 if neat else dice(-7, 5),
         gamma=dice(1.2, 2.1) if soft else dice(1.1, 2.2),
         smoothing=dice(0, 0.85) ** 1.5,
         sharpening=dice(0, 0.6),

@@ -14,13 +14,14 @@ _COLOURS = [(90, 235, 255), (20, 90, 235), (5, 15, 90), (95, 8, 5), (235, 60, 15
 class ColourBox:
     def __init__(self, shape: tuple[int, ...], dice: Dice) -> None:
         height, width = shape
-        middle, half, top = dice(0.3, 0.7), dice(0.13, 0.3), dice(0.08, 0.45)
+        middle, half, top = dice(0.3, 0.7), dice(0.1, 0.28), dice(0.15, 0.68) ** 2
         self._corners = (
             (int(max(middle - half, 0.02) * width), int(top * height)),
-            (int(min(middle + half, 0.98) * width), int(min(top + dice(0.35, 0.8), 0.97) * height)),
+            (int(min(middle + half, 0.98) * width), int(min(top + dice(0.35, 0.95), 0.97) * height)),
         )
         self._box = cv2.rectangle(np.zeros(shape, np.uint8), *self._corners, (1,), -1) > 0
-        self._scale, self._threshold = dice(0.5, 1.5), dice(0.03, 0.3)
+        self._scale, self._threshold = dice(0.4, 1.4), dice(0.03, 0.35)
+        self._outline = (dice.integer(40, 190),) * 3
         self._turbulence, self._bleed = dice(0, 1) ** 2, dice(0.7, 3.2)
 
     def paint(self, beams: Picture, velocity: Array, dice: Dice) -> None:
@@ -34,7 +35,7 @@ class ColourBox:
         aliased = (speed[shown] + 1) % 2 - 1
         channels = [np.interp(aliased, _STOPS, channel) for channel in np.transpose(_COLOURS)]
         beams[shown] = np.column_stack(channels)
-        cv2.rectangle(beams, *self._corners, (170, 170, 170), 1)
+        cv2.rectangle(beams, *self._corners, self._outline, 1)
 
 
 def spectral_strip(height: int, width: int, dice: Dice) -> Array:

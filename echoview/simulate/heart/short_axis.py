@@ -24,6 +24,7 @@ def ventricles(heart: Heart, beat: Beat, dice: Dice, level: float) -> Section:
 
     outer = radius + wall
     fullness = float(np.interp(level, [0, 1, 2], [1.15, 0.95, dice(0, 0.5)])) * heart.right_size
+    fullness *= dice(0.55, 1.1)  # the breastbone hides part of the right ventricle
     middle, span = dice(205, 240), dice(55, 75) * min(1, 0.5 + fullness / 2)
     inner = arc((0, 0), (outer, outer), middle - span, middle + span, 6)
     depth = np.array([0.2, 0.8, 1, 1, 0.85, 0.3]) * dice(15, 25) * fullness * (1 - narrowing)
@@ -43,9 +44,9 @@ def ventricles(heart: Heart, beat: Beat, dice: Dice, level: float) -> Section:
 
 
 def _papillary_muscles(cut: Section, dice: Dice, radius: float, presence: float) -> None:
-    level_db = dice(0, 7)
+    level_db = dice(0, 10)
     for angle in (dice(-5, 40), dice(110, 155)):
-        width, inset, bend = dice(7, 12) * presence, dice(2, 7), dice.normal(9)
+        width, inset, bend = dice(6, 12) * presence, dice(2, 8), dice.normal(9)
         base = arc((0, 0), (radius - 1, radius - 1), angle + bend, angle, 1)
         head = arc((0, 0), (radius - inset, radius - inset), angle, angle, 1)
         if presence > 0:
@@ -55,10 +56,10 @@ def _papillary_muscles(cut: Section, dice: Dice, radius: float, presence: float)
 def _fish_mouth(cut: Section, beat: Beat, dice: Dice, radius: float) -> None:
     x = np.linspace(-1, 1, 7)
     half, line, smile = radius * dice(0.68, 0.9), radius * dice(0.1, 0.3), radius * dice(0.1, 0.3)
-    bow, level_db, width = np.sqrt(1.02 - x**2), dice(3, 13), dice(1.8, 3.4)
+    bow, level_db, width = np.sqrt(1.02 - x**2), dice(1, 13), dice(1.5, 3.4)
     for travel in (-radius * dice(0.75, 1.1), radius * dice(0.15, 0.35)):
         leaflet = np.column_stack([half * x, line + bow * (smile + travel * beat.inflow)])
-        cut.strand(leaflet + dice.noise(7, 2) * 0.9, width, level_db - dice(0, 3))
+        cut.strand(leaflet + dice.noise(7, 2) * 1.2, width, level_db - dice(0, 3))
 
 
 def base(heart: Heart, beat: Beat, dice: Dice, pulmonary: float) -> Section:

@@ -25,12 +25,16 @@ class Tissue:
         self._ranges = ranges_mm[:, None].astype(np.float32)
         self._x, self._y = self._ranges * np.sin(self._angles), self._ranges * np.cos(self._angles)
         self._shape = shape = self._x.shape
+        ragged_mm = dice(0.2, 1.3)  # trabeculae and aberration leave no border smooth
+        self._x, self._y = (
+            grid + dice.clouds(shape, 26, 20) * ragged_mm for grid in (self._x, self._y)
+        )
         self._waves = dice.noise(2, 4) / 38, dice.noise(4) * 3, dice.noise(4, 2) * dice(0.6, 2.4)
-        self._blood_db, self._sac_db = dice(-32, -12), dice(7, 22)
-        self._sac_mm, self._dropout_db = dice(1.5, 5), dice(1, 12)
-        self._lining_db, self._fade_db = dice(0, 7), dice(0, 22)
+        self._blood_db, self._sac_db = dice(-32, -13), dice(8, 24)
+        self._sac_mm, self._dropout_db = dice(1.5, 6.5), dice(1, 12)
+        self._lining_db, self._fade_db = dice(0, 8), dice(2, 24)
         self._halo = dice(0.03, 0.1) * shape[0]
-        self._behind_db = dice(2, 13)
+        self._behind_db = dice(3, 16)
         self._mottle = dice.clouds(shape, 12, 9) * dice(1, 4)
         self._mottle += dice.clouds(shape, 44, 18) * dice(1, 4.2)
         self._patches = np.clip(0.85 + dice.clouds(shape, 14, 12) * dice(0.1, 0.5), 0, 1.4)
@@ -133,9 +137,8 @@ class Tissue:
         depth = self._ranges / self._ranges[-1]
         side = self._angles / self._angles.max()
         gain = dice.normal(6) * (depth - 0.5) + dice.clouds(self._shape, 4, 4) * dice(0.5, 4)
-        gain -= dice(0, 10) * side**4 + dice(0, 14) * np.maximum(depth - 0.75, 0) * 4 * dice.chance(
-            0.5
-        )
+        gain -= dice(0, 12) * np.abs(side) ** dice(2, 4)
+        gain -= dice(0, 56) * np.maximum(depth - 0.75, 0) * dice.chance(0.5)
         for direction in (-1, 1):
             if dice.chance(0.35):
                 shade = np.clip((side * direction - dice(0.3, 0.8)) * 4, 0, 1)
@@ -145,6 +148,10 @@ class Tissue:
         return np.asarray(gain, np.float32)
 
     def _near_field(self, dice: Dice) -> Array:
-        """Reverberation from the chest wall, which fills the cavities nearest to the probe."""
+        """Reverberation fills the cavities near the probe, and in a poor window veils others."""
         layers = dice.clouds(self._shape, 50, 5) * dice(1, 5) + dice.clouds(self._shape, 5, 5) * 2
-        return np.asarray(dice(-9, 13) - self._ranges * dice(0.25, 1.0) + layers, np.float32)
+        clutter = dice(-9, 13) - self._ranges * dice(0.25, 1.0)
+        if dice.chance(0.3):
+            veil = dice(-19, -9) + dice.clouds(self._shape, 5, 5) * dice(2, 5)
+            clutter = np.maximum(clutter, veil + self._gain / 2)
+        return np.asarray(clutter + layers, np.float32)

@@ -72,6 +72,8 @@ def window_for(scene: str, heart: Heart, dice: Dice) -> Window:
         length = dice(0.75, 1.15)  # a foreshortened ventricle is short
         apex = (dice.normal(6) + 3 * (scene in ("A4C", "A5C")), chest * dice(0.6, 1.15) + 4)
         lean = {"A4C": -5, "A5C": -5, "A2C": 0, "A3C": 2}[scene]
+        if scene == "A4C" and dice.chance(0.25):  # aimed at the left ventricle, or at the right
+            lean += dice.pick([9, 9, -13])
         depth = apex[1] + length * (dice(100, 125) if dice.chance(0.15) else dice(122, 170))
         return Window((0, 0), apex, turn + lean, depth, (dice(0.88, 1.12), length))
     if scene == "PLAX":
