@@ -53,5 +53,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev.done: pyproject.toml | $(BIN)/python
-	$(PIP) --no-compile -e ".[dev]"
+	$(PIP) -e ".[dev]"
 	@touch $@

@@ -54,7 +54,7 @@ def page(
         _section(
             "Decisions", _table(("Clip", "The model", "The person", "Note"), _decisions(study))
         ),
-        f"<hr><p><small><b>{NOTICE}</b><br>EchoView {__version__}, "
+        f"<p><br><small><b>{NOTICE}</b><br>EchoView {__version__}, "
         f"{datetime.now():%Y-%m-%d %H:%M}. Models: "
         f"{escape(', '.join(models)) or 'none'}.</small></p>",
     ]

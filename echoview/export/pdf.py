@@ -34,6 +34,7 @@ def print_page(html: str, width: int, pictures: Sequence[Picture]) -> bytes:
     document, font = QTextDocument(), QFont()
     font.setPixelSize(11)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setFeature(QFont.Tag("liga"), 0)  # or a search for "Griffin" misses "Griﬃn"
     document.setDefaultFont(font)
     document.setUseDesignMetrics(True)
     document.setDefaultStyleSheet("h1, p { margin: 0 } h3 { margin-top: 10px; margin-bottom: 2px }")

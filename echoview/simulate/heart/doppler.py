@@ -17,7 +17,10 @@ class ColourBox:
         middle, half, top = dice(0.3, 0.7), dice(0.1, 0.28), dice(0.15, 0.68) ** 2
         self._corners = (
             (int(max(middle - half, 0.02) * width), int(top * height)),
-            (int(min(middle + half, 0.98) * width), int(min(top + dice(0.35, 0.95), 0.97) * height)),
+            (
+                int(min(middle + half, 0.98) * width),
+                int(min(top + dice(0.35, 0.95), 0.97) * height),
+            ),
         )
         self._box = cv2.rectangle(np.zeros(shape, np.uint8), *self._corners, (1,), -1) > 0
         self._scale, self._threshold = dice(0.4, 1.4), dice(0.03, 0.35)

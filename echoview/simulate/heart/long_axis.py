@@ -73,7 +73,9 @@ def four_chamber(heart: Heart, beat: Beat, dice: Dice, anterior: float) -> Secti
         cut.vessel(descending)
 
     # Its middle layer of fibres makes the septum the brightest wall, though it runs along the beam.
-    fibres = move.ventricle([(-19, 22), (-23, 44), (-22, 62), (-19, 78)] + np.array([septum / 2, 0]), -12, 0.5)
+    fibres = move.ventricle(
+        [(-19, 22), (-23, 44), (-22, 62), (-19, 78)] + np.array([septum / 2, 0]), -12, 0.5
+    )
     cut.strand(fibres, dice(2.5, 5.5), dice(0, 16))
     tricuspid = move([(-23 + septum, 75), body[5]])
     cut.valve(tricuspid[::-1], beat.inflow, share=0.55, level_db=valve_db - dice(0, 7))
