@@ -81,7 +81,7 @@ class Stfm(Network):
 
     def fuse(self, spatial: Tensor, motion: Tensor) -> Tensor:
         temporal = self.temporal_out(self.lstm(self.motion_dropout(motion))[0][:, -1])
-        return self._classify(spatial, temporal * self._temporal)
+        return self._classify(spatial, temporal * float(self._temporal))
 
     def graphs(self) -> dict[str, Graph]:
         return {
