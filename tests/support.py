@@ -23,7 +23,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not there")
 EFFORT = int(os.environ.get("ECHOVIEW_FUZZ", 1))  # `make fuzz` multiplies the seeds
-SWEEP_CASE = 0
+SWEEP_CASE = 28
 
 
 @cache

@@ -113,7 +113,7 @@ class RecurrentModel(_Baseline):
 
     def forward(self, windows: Tensor) -> Tensor:
         features = pooled(self.rest(self.stem(windows.flatten(0, 1))))
-        states = self.recurrent(features.unflatten(0, windows.shape[:2]))[0]
+        states = self.recurrent(features.view(-1, windows.shape[1], features.shape[1]))[0]
         # The backward direction, if there is one, has seen the whole window at the first step.
         ends = torch.cat([states[:, -1, : self._hidden], states[:, 0, self._hidden :]], dim=1)
         logits: Tensor = self.classifier(ends)

@@ -11,12 +11,12 @@ VIEW_SHARES = {
     "PLAX": 10,
     "PA_LAX": 5,
     "PSAX_AV": 7,
-    "PSAX_MV": 7,
+    "PSAX_MV": 8,
     "PSAX_PM": 8,
     "PSAX_APEX": 5,
-    "A4C": 13,
-    "A5C": 6,
-    "SC4C": 6,
+    "A4C": 12,
+    "A5C": 8,
+    "SC4C": 8,
     "A2C": 8,
     "A3C": 6,
     "IVC": 5,
@@ -45,6 +45,8 @@ def echo_case(seed: int, index: int, frame_count: int, fps: float) -> EchoCase:
     dice = Dice(seed, index)
     view = dice.weighted(VIEW_SHARES)
     scene = dice.weighted(_CARDIAC_OTHERS | _NOT_CARDIAC) if view == "OTHER" else view
+    if view == "PA_LAX" and dice.chance(0.35):
+        scene = "right_outflow"
     exam = "other" if scene in _NOT_CARDIAC else "echo"
     faults: list[str | None] = [None] * frame_count
     if (frozen := _frozen_screen(scene, dice)) is not None:

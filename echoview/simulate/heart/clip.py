@@ -33,7 +33,7 @@ class EchoScan:
         self._imaging = _random_imaging(dice, neat=neat)
         self._white_db: float | None = None
         self._start_s, self._sway = dice(0, 60), dice.noise(3, 2) * (0.4, 0.4)
-        colour = not neat and dice.chance(0.2)
+        colour = not neat and dice.chance(0.15)
         self._colour = ColourBox((len(ranges), len(angles)), dice) if colour else None
         self._lay_out(half_angle, (len(ranges), len(angles)), detail, neat=neat)
 
@@ -102,12 +102,12 @@ class EchoScan:
 
 
 def _random_imaging(dice: Dice, *, neat: bool) -> beam.Imaging:
-    soft = not neat and dice.chance(0.3)  # wide range and haze, as on many older scanners
+    soft = not neat and dice.chance(0.2)  # wide range and haze, as on many older scanners
     return beam.Imaging(
         axial=dice(0.45, 1.0),
         lateral=dice(0.55, 1.5),
-        side_lobes_db=dice(-22, -10) if soft else dice(-32, -15),
-        noise_db=dice(-28, -14) if soft else dice(-40, -20),
+        side_lobes_db=dice(-24, -13) if soft else dice(-34, -17),
+        noise_db=dice(-32, -19) if soft else dice(-42, -23),
         range_db=dice(36, 54) if soft else dice(30, 52),
         gain_db=0 if neat else dice(-7, 5),
         gamma=dice(1.2, 2.1) if soft else dice(1.1, 2.2),

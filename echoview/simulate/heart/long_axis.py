@@ -95,7 +95,7 @@ def _root_from_the_apex(
 ) -> None:
     slant, length = dice(2, 16), dice(16, 38)
     path = [(-6, 62), (-11, 76), (-13 - slant / 2, 80 + length / 2), (-13 - slant, 80 + length)]
-    width = 24 * heart.aorta * anterior**0.5
+    width = 26 * heart.aorta * anterior**0.5
     outline = move(tube(path, [width * share for share in (0.8, 0.8, 1.1, 0.75)]))
     cut.chamber(outline, 2, (0, 1.3 * beat.outflow))
     wall_db = dice(4, 12)

@@ -40,6 +40,23 @@ def right_inflow(heart: Heart, beat: Beat, dice: Dice) -> Section:
     return cut
 
 
+def right_outflow(heart: Heart, beat: Beat, dice: Dice) -> Section:
+    """The pulmonary artery from the long-axis window, curving over the left ventricle."""
+    cut = Section()
+    narrowing, calibre = heart.shortening * beat.squeeze, dice(19, 28)
+    radii = np.array([dice(34, 48), dice(16, 24)]) * (1 - 0.7 * narrowing)
+    ventricle = ellipse((0, 0), (radii[0], radii[1])) @ rotation(dice(25, 55)) + (-33, 15)
+    cut.chamber(ventricle + dice.noise(8, 2) * 1.5, heart.wall_mm * 0.8)
+    path = np.array([(-42, -36), (-14, -30), (8, -17), (22, 4), (29, 26), (31, dice(36, 56))])
+    widths = np.array([0.7, 1.15, 1.15, 1, 1.05, 0.9]) * calibre
+    widths[:3] *= heart.right_size**0.5 * (1 - 0.5 * narrowing)
+    outline = tube(path + dice.noise(6, 2) * 2, widths.tolist())
+    cut.chamber(outline, 3, (0.4 * beat.outflow, 1.2 * beat.outflow))
+    cut.strand(outline[6:10] + (-3, 2), dice(3, 8), dice(6, 16))  # fat behind the artery
+    cut.valve(outline[[3, 8]], beat.outflow, share=0.5, level_db=dice(-2, 9))
+    return cut
+
+
 def arch(heart: Heart, beat: Beat, dice: Dice) -> Section:
     cut = Section()
     radius, width = dice(24, 36), dice(18, 27) * heart.aorta

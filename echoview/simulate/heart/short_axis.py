@@ -15,7 +15,7 @@ def ventricles(heart: Heart, beat: Beat, dice: Dice, level: float) -> Section:
     narrowing = heart.shortening * beat.squeeze
     relaxed = float(np.interp(level, [0, 1, 2], [25, 23, dice(11, 17)])) * heart.lv_width
     radius = relaxed * (1 - narrowing)
-    wall = heart.wall_mm * (1 + 1.3 * narrowing)
+    wall = heart.wall_mm * (1 + 1.3 * narrowing) * min(1, 0.8 + 0.3 * level)
     outline = arc((0, 0), (radius, radius * dice(0.9, 1.08)), 0, 330, 12)
     outline += dice.noise(12, 2) * (0.5 + 0.35 * level)
     if heart.right_size > 1.3:  # pressure flattens the septum into a D
@@ -38,6 +38,10 @@ def ventricles(heart: Heart, beat: Beat, dice: Dice, level: float) -> Section:
     _papillary_muscles(
         cut, dice, radius, float(np.interp(level, [0.4, 0.8, 1.3, 1.7], [0, 1, 1, 0]))
     )
+    for angle in dice.rng.uniform(-40, 200, 5):  # trabeculae crowd the wall towards the apex
+        reach, width = radius - dice(0, 3), dice(1.5, 3.5)
+        if dice.chance(0.3 * level):
+            cut.strand(arc((0, 0), (reach, reach), angle, angle + 9, 2), width, 5)
     if level < 0.5:
         _fish_mouth(cut, beat, dice, radius)
     return cut
@@ -56,10 +60,13 @@ def _papillary_muscles(cut: Section, dice: Dice, radius: float, presence: float)
 def _fish_mouth(cut: Section, beat: Beat, dice: Dice, radius: float) -> None:
     x = np.linspace(-1, 1, 7)
     half, line, smile = radius * dice(0.68, 0.9), radius * dice(0.1, 0.3), radius * dice(0.1, 0.3)
-    bow, level_db, width = np.sqrt(1.02 - x**2), dice(1, 13), dice(1.5, 3.4)
+    bow, level_db, width = np.sqrt(1.02 - x**2), dice(5, 16), dice(1.3, 3)
     for travel in (-radius * dice(0.75, 1.1), radius * dice(0.15, 0.35)):
         leaflet = np.column_stack([half * x, line + bow * (smile + travel * beat.inflow)])
-        cut.strand(leaflet + dice.noise(7, 2) * 1.2, width, level_db - dice(0, 3))
+        leaflet += dice.noise(7, 2) * 1.2
+        # The plane often catches only a part of each leaflet.
+        first, stop = dice.pick([0, 0, 1, 2]), dice.pick([7, 7, 6, 5])
+        cut.strand(leaflet[first:stop], width, level_db - dice(0, 3))
 
 
 def base(heart: Heart, beat: Beat, dice: Dice, pulmonary: float) -> Section:

@@ -30,8 +30,8 @@ class Tissue:
             grid + dice.clouds(shape, 26, 20) * ragged_mm for grid in (self._x, self._y)
         )
         self._waves = dice.noise(2, 4) / 38, dice.noise(4) * 3, dice.noise(4, 2) * dice(0.6, 2.4)
-        self._blood_db, self._sac_db = dice(-32, -13), dice(8, 24)
-        self._sac_mm, self._dropout_db = dice(1.5, 6.5), dice(1, 12)
+        self._blood_db, self._sac_db = dice(-32, -16), dice(8, 24)
+        self._sac_mm, self._dropout_db = dice(1.5, 5.5), dice(1, 11)
         self._lining_db, self._fade_db = dice(0, 8), dice(2, 24)
         self._halo = dice(0.03, 0.1) * shape[0]
         self._behind_db = dice(3, 16)
@@ -150,8 +150,8 @@ class Tissue:
     def _near_field(self, dice: Dice) -> Array:
         """Reverberation fills the cavities near the probe, and in a poor window veils others."""
         layers = dice.clouds(self._shape, 50, 5) * dice(1, 5) + dice.clouds(self._shape, 5, 5) * 2
-        clutter = dice(-9, 13) - self._ranges * dice(0.25, 1.0)
-        if dice.chance(0.3):
-            veil = dice(-19, -9) + dice.clouds(self._shape, 5, 5) * dice(2, 5)
+        clutter = dice(-9, 11) - self._ranges * dice(0.35, 1.1)
+        if dice.chance(0.22):
+            veil = dice(-23, -14) + dice.clouds(self._shape, 5, 5) * dice(2, 5)
             clutter = np.maximum(clutter, veil + self._gain / 2)
         return np.asarray(clutter + layers, np.float32)

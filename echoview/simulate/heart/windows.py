@@ -15,7 +15,7 @@ Cut = Callable[[Heart, Beat, Dice], Section]
 # One parameter of a cut leads from one view into its neighbour.
 TILTS: dict[str, tuple[float, float]] = {
     "A4C": (0, 0.12),
-    "A5C": (0.55, 1),
+    "A5C": (0.6, 1),
     "PSAX_MV": (0, 0.35),
     "PSAX_PM": (0.7, 1.3),
     "PSAX_APEX": (1.7, 2),
@@ -58,6 +58,7 @@ def cut_for(scene: str, tilt: float) -> Cut:
         "A2C": long_axis.two_chamber,
         "IVC": neighbours.vena_cava,
         "right_inflow": neighbours.right_inflow,
+        "right_outflow": neighbours.right_outflow,
         "arch": neighbours.arch,
         "abdomen": neighbours.abdomen,
         "lung": neighbours.lung,
@@ -79,19 +80,22 @@ def window_for(scene: str, heart: Heart, dice: Dice) -> Window:
     if scene == "PLAX":
         middle = chest + 30 + 18 * heart.right_size
         depth = middle + (dice(38, 55) if dice.chance(0.2) else dice(52, 105))
-        return Window((0, dice(58, 86)), (aside, middle), dice(-95, -52), depth)
+        return Window((0, dice(58, 86)), (aside, middle), dice(-93, -46), depth)
     if scene == "SC4C":
-        middle = dice(80, 128)
-        stretch = (dice(0.85, 1.1), dice(0.8, 1.05))
-        position, depth = (aside + 4, middle), middle + dice(55, 115)
-        return Window((-16, 72), position, dice(38, 92), depth, stretch, liver=True)
+        middle = dice(72, 118)
+        stretch = (dice(0.9, 1.2), dice(0.8, 1.05))
+        position, depth = (aside + dice(-10, 8), middle), middle + dice(48, 95)
+        return Window((-16, 72), position, dice(26, 80), depth, stretch, liver=True)
     if scene in ("PSAX_MV", "PSAX_PM", "PSAX_APEX"):
         middle = chest + (dice(25, 48) if scene == "PSAX_APEX" else dice(38, 60))
-        stretch = (dice(0.9, 1.1), dice(0.9, 1.15))
-        return Window((0, 0), (aside + 3, middle), turn * 1.4, middle + dice(40, 95), stretch)
+        stretch = (dice(0.95, 1.18), dice(0.95, 1.18))
+        return Window((0, 0), (aside + 3, middle), turn * 1.4, middle + dice(40, 85), stretch)
     if scene in ("PSAX_AV", "PA_LAX"):
         middle, shift = chest + dice(32, 48), -12 * (scene == "PA_LAX")
         return Window((0, 0), (aside + shift, middle), turn * 1.3, middle + dice(52, 100))
+    if scene == "right_outflow":
+        middle = chest + dice(30, 44)
+        return Window((0, 0), (aside - 12, middle), turn + 8, middle + dice(55, 100))
     if scene == "IVC":
         middle = dice(72, 125)
         position = (dice(5, 45), middle)
