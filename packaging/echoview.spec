@@ -1,6 +1,7 @@
 # Builds dist/echoview. ECHOVIEW_WITH_TORCH=1 adds the torch engine and training.
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from echoview import __version__
 
 torch_parts = ["torch", "torchvision", "timm", "onnx", "onnxscript", "safetensors", "huggingface_hub"]
 unused = ["tkinter", "matplotlib", "scipy", "sympy", "pytest", "mypy", "setuptools", "requests"]
+unused += ["cuda", "yaml", "readline"]
 unused += [f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Sql", "UiTools", "DBus")]
 with_torch = bool(os.environ.get("ECHOVIEW_WITH_TORCH"))
 UNUSED_FILES = re.compile(
     r"Qt6?(Qml|Quick|Network|Pdf|VirtualKeyboard|EglF)|Qt/translations|libonnxruntime\.so"
+    r"|^lib(atk|cairo|pango|pixman|gdk|thai|datrie|fribidi|krb5|k5crypto|gssapi)"
     r"|plugins/(egldev|generic|networkinformation|tls|imageformats|platformthemes/libqgtk)"
     r"|libq(vnc|eglfs|linuxfb|minimal|vkkhr)|pydicom/data/(?!palettes|.*\.json|.*examples_)"
 )
@@ -50,6 +53,11 @@ notices = Path(workpath, "LICENCES.txt")
 modules = [entry[0] for entry in analysis.pure]
 notices.write_text(licences(modules, [entry[1] for entry in analysis.binaries if entry[2] == "BINARY"], root), encoding="utf-8")
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, [(notices.name, str(notices), "DATA")], name="echoview")
+
+if sys.platform == "linux":  # only these: stripping breaks the libraries that wheels have patched
+    inside = Path(DISTPATH, "echoview", "_internal")
+    patterns = ("libpython*", "python3*/lib-dynload/*", "_CharLS*")
+    subprocess.run(["strip", "--strip-debug", *(path for each in patterns for path in inside.glob(each))], check=True)
 
 if sys.platform == "darwin":
     kinds = ["org.nema.dicom", "public.movie", "public.image", "public.folder"]
