@@ -33,7 +33,7 @@ class EchoScan:
         self._imaging = _random_imaging(dice, neat=neat)
         self._white_db: float | None = None
         self._start_s, self._sway = dice(0, 60), dice.noise(3, 2) * (0.4, 0.4)
-        colour = not neat and dice.chance(0.15)
+        colour = not neat and dice.chance(0.2)
         self._colour = ColourBox((len(ranges), len(angles)), dice) if colour else None
         self._lay_out(half_angle, (len(ranges), len(angles)), detail, neat=neat)
 
@@ -74,7 +74,7 @@ class EchoScan:
         height = int((top + radius * dice(0.95, 1.1)) / 2) * 2
         x = np.arange(width, dtype=np.float32)[None, :] - width / 2
         y = np.arange(height, dtype=np.float32)[:, None] - top
-        if not neat and dice.chance(0.09):
+        if not neat and dice.chance(0.06):
             x = -x
         if not neat and dice.chance(0.015):
             y = y[::-1]

@@ -14,12 +14,12 @@ _COLOURS = [(90, 235, 255), (20, 90, 235), (5, 15, 90), (95, 8, 5), (235, 60, 15
 class ColourBox:
     def __init__(self, shape: tuple[int, ...], dice: Dice) -> None:
         height, width = shape
-        middle, half, top = dice(0.3, 0.7), dice(0.1, 0.28), dice(0.15, 0.68) ** 2
+        middle, half, top = dice(0.3, 0.7), dice(0.1, 0.28), dice(0.1, 0.66) ** 2
         self._corners = (
             (int(max(middle - half, 0.02) * width), int(top * height)),
             (
                 int(min(middle + half, 0.98) * width),
-                int(min(top + dice(0.35, 0.95), 0.97) * height),
+                int(min(top + dice(0.35, 1.1), 0.97) * height),
             ),
         )
         self._box = cv2.rectangle(np.zeros(shape, np.uint8), *self._corners, (1,), -1) > 0

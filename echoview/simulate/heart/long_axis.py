@@ -22,8 +22,8 @@ class _Motion:
         self._descent = 36 * heart.shortening * beat.squeeze
         self.narrowing = heart.shortening * beat.squeeze
         self.wall_mm = heart.wall_mm * (1 + 1.3 * self.narrowing)
-        self.inflow = (0.0, -beat.inflow + 0.45 * beat.outflow)
-        self.atrial = (0.0, -0.25 - 0.4 * beat.inflow)
+        self.inflow = (0.0, -beat.inflow + dice(0.3, 0.9) * beat.outflow)
+        self.atrial = (0.0, -dice(0.2, 0.7) - 0.4 * beat.inflow)
 
     def __call__(self, points: Points, jitter_mm: float = 0) -> Array:
         moved = np.array(points, float)

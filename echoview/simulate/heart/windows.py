@@ -73,8 +73,8 @@ def window_for(scene: str, heart: Heart, dice: Dice) -> Window:
         length = dice(0.75, 1.15)  # a foreshortened ventricle is short
         apex = (dice.normal(6) + 3 * (scene in ("A4C", "A5C")), chest * dice(0.6, 1.15) + 4)
         lean = {"A4C": -5, "A5C": -5, "A2C": 0, "A3C": 2}[scene]
-        if scene == "A4C" and dice.chance(0.25):  # aimed at the left ventricle, or at the right
-            lean += dice.pick([9, 9, -13])
+        if scene == "A4C" and dice.chance(0.33):  # aimed at the left ventricle, or at the right
+            lean += dice.pick([9, 9, -11, -18])
         depth = apex[1] + length * (dice(100, 125) if dice.chance(0.15) else dice(122, 170))
         return Window((0, 0), apex, turn + lean, depth, (dice(0.88, 1.12), length))
     if scene == "PLAX":
@@ -91,7 +91,8 @@ def window_for(scene: str, heart: Heart, dice: Dice) -> Window:
         stretch = (dice(0.95, 1.18), dice(0.95, 1.18))
         return Window((0, 0), (aside + 3, middle), turn * 1.4, middle + dice(40, 85), stretch)
     if scene in ("PSAX_AV", "PA_LAX"):
-        middle, shift = chest + dice(32, 48), -12 * (scene == "PA_LAX")
+        middle = chest + dice(32, 52)
+        shift = -12 if scene == "PA_LAX" else dice.pick([0, 0, 0, 16])  # to show the tricuspid
         return Window((0, 0), (aside + shift, middle), turn * 1.3, middle + dice(52, 100))
     if scene == "right_outflow":
         middle = chest + dice(30, 44)
