@@ -12,7 +12,7 @@ IMAGES = Path(__file__).with_name("images")
 def shoot(user, name):
     user.session.hint.emit("")
     user.settle()
-    user.window.grab().save(str(IMAGES / f"{name}.png"))
+    assert user.window.grab().save(str(IMAGES / f"{name}.png"))
 
 
 if __name__ == "__main__":

@@ -166,10 +166,9 @@ class Workspace:
     def _apply(self, key: str, entries: Entries) -> str:
         owner = self.owners[key]
         if entries:
-            listed = owner.key in self.store.read(_STUDIES)
-            listing: dict[str, Entries] = (
-                {} if listed else {_STUDIES: {owner.key: self._listing(owner)}}
-            )
-            self.store.write({key: entries, owner.key: {key: "true"}} | listing)
+            changes: dict[str, Entries] = {key: entries, owner.key: {key: "true"}}
+            if owner.key not in self.store.read(_STUDIES):
+                changes[_STUDIES] = {owner.key: self._listing(owner)}
+            self.store.write(changes)
         self.items[key] = replace(self.items[key], review=self._saved(key))
         return key

@@ -14,7 +14,7 @@ from echoview.simulate.heart.clip import EchoScan
 
 _FPS = 20
 _HEARTS = (("A4C", 3), ("PLAX", 3), ("PSAX_PM", 3), ("PSAX_AV", 3), ("SC4C", 3))  # view and seed
-_EYES = (("R", 6), ("L", 8))  # side and case
+_EYES = (("R", 14), ("L", 12))  # side and case
 _POOR_FRAMES = range(26, 40)  # of the first clip, so that its uncertainty has a shape
 
 

@@ -27,8 +27,9 @@ class StatusLine(QStatusBar):
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.device)
         self.addPermanentWidget(
-            label("Research use, not a medical device · models trained on simulation ", "muted")
+            label("Research use, not a medical device · models trained on simulation", "muted")
         )
+        self.setContentsMargins(0, 0, 8, 0)
         self._fade = QTimer(self, singleShot=True, interval=_HINT_MS)
         self._fade.timeout.connect(self.hint.clear)
         session.hint.connect(self._say)

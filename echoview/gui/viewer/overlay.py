@@ -22,27 +22,30 @@ def paint_measurement(
 ) -> None:
     colour = QColor(theme.GOOD if measurement.confirmed else theme.DOUBT)
     start, end = place(measurement.start), place(measurement.end)
-    painter.setPen(
-        QPen(colour, 1.5, Qt.PenStyle.SolidLine if measurement.confirmed else Qt.PenStyle.DashLine)
-    )
-    painter.drawLine(start, end)
+    style = Qt.PenStyle.SolidLine if measurement.confirmed else Qt.PenStyle.DashLine
+    _line(painter, start, end, QPen(colour, 1.5, style))
     if measurement.retina:
         retina, site = place(measurement.retina), (start + end) / 2
-        painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
-        painter.drawLine(retina, site + (site - retina) / 2)
+        _line(painter, retina, site + (site - retina) / 2, QPen(colour, 1, Qt.PenStyle.DotLine))
         painter.setPen(QPen(colour, 1))
         painter.drawEllipse(retina, 2, 2)
         offset = item.offset(measurement)
         if offset and offset.mm:
             paint_tag(painter, str(offset), retina - QPointF(0, 30), theme.MUTED)
-    painter.setPen(QPen(colour, 1.5))
     for name, point in (("start", start), ("end", end)):
         for arm in (QPointF(_ARM, 0), QPointF(0, _ARM)):
-            painter.drawLine(point - arm, point + arm)
+            _line(painter, point - arm, point + arm, QPen(colour, 1.5))
         if name == held_end:
             painter.drawEllipse(point, _ARM + 3, _ARM + 3)
     below = QPointF((start.x() + end.x()) / 2, max(start.y(), end.y()) + 22)
     paint_tag(painter, item.caption(measurement), below, colour.name())
+
+
+def _line(painter: QPainter, start: QPointF, end: QPointF, pen: QPen) -> None:
+    """On a dark edge, so that it shows against bright tissue."""
+    for each in (QPen(QColor(0, 0, 0, 150), pen.widthF() + 2), pen):
+        painter.setPen(each)
+        painter.drawLine(start, end)
 
 
 def paint_tag(painter: QPainter, text: str, top_middle: QPointF, colour: str) -> None:

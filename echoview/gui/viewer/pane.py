@@ -56,8 +56,9 @@ class Pane(QWidget):
             self.player.load(item.clip if item else None)
         self._show_position()
 
-    def mark(self, *, chosen: bool, compact: bool) -> None:
-        self.timeline.setFixedHeight(72 if compact else 104)
+    def mark(self, *, chosen: bool, among: int) -> None:
+        self.timeline.setFixedHeight(72 if among > 2 else 104)
+        self.headline.setStyleSheet("font-size: 12px" if among > 1 else "")
         _paint(self, QPalette.ColorRole.Window, "#1d3a58" if chosen else theme.PANEL)
 
     def _show_frame(self, index: int, picture: Picture) -> None:
@@ -68,7 +69,7 @@ class Pane(QWidget):
         item, index = self.item, self.picture.index or 0
         self.timeline.show_position(self.player.index, self.player.loop)
         self.headline.setText(headline(item, index) if item else "")
-        self._counter.setText(f"frame {index + 1} / {item.clip.frame_count}" if item else "")
+        self._counter.setText(f"{index + 1} / {item.clip.frame_count}" if item else "")
         if item:
             status = item.status
             if item.view_result and status != Status.CONFIRMED:

@@ -89,7 +89,7 @@ class Stage(QWidget):
 
     def _mark(self) -> None:
         for pane in self.panes:
-            pane.mark(chosen=self.count > 1 and pane is self.pane, compact=self.count > 2)
+            pane.mark(chosen=self.count > 1 and pane is self.pane, among=self.count)
         self.moved.emit()
 
     def _touch(self, pane: Pane) -> None:

@@ -23,12 +23,10 @@ class Tissue:
         self._px_per_mm = CANVAS / float(ranges_mm[-1])
         self._angles = angles[None, :].astype(np.float32)
         self._ranges = ranges_mm[:, None].astype(np.float32)
-        self._x, self._y = self._ranges * np.sin(self._angles), self._ranges * np.cos(self._angles)
-        self._shape = shape = self._x.shape
+        x, y = self._ranges * np.sin(self._angles), self._ranges * np.cos(self._angles)
+        self._shape = shape = x.shape
         ragged_mm = dice(0.2, 1.3)  # trabeculae and aberration leave no border smooth
-        self._x, self._y = (
-            grid + dice.clouds(shape, 26, 20) * ragged_mm for grid in (self._x, self._y)
-        )
+        self._x, self._y = (grid + dice.clouds(shape, 26, 20) * ragged_mm for grid in (x, y))
         self._waves = dice.noise(2, 4) / 38, dice.noise(4) * 3, dice.noise(4, 2) * dice(0.6, 2.4)
         self._blood_db, self._sac_db = dice(-32, -16), dice(8, 24)
         self._sac_mm, self._dropout_db = dice(1.5, 5.5), dice(1, 11)
