@@ -84,7 +84,8 @@ def read_table(path: Path, *required: str) -> list[Row]:
     for column in required:
         if columns.count(column) != 1:
             raise DataError(
-                f"{path.name} needs one column called '{column}'. It has: {', '.join(names)}."
+                f"{path.name} needs one column called '{column}' in its first row, which has: "
+                f"{', '.join(filter(None, names))}."
             )
     rows = []
     for number, cells in lines[1:]:
