@@ -10,7 +10,7 @@ from echoview.arrays import Array, Point
 OFFSET_MM = 3.0
 TYPICAL_GLOBE_MM = 24.0
 _PLAUSIBLE_SHEATH_MM = (2.0, 10.0)
-_VAGUEST_BORDER_MM = 2.0  # from 20% sure to 80% sure
+_VAGUEST_BORDER_MM = 1.5  # from 20% sure to 80% sure
 _STEP_MM = 0.05
 
 

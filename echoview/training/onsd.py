@@ -22,6 +22,7 @@ from echoview.training.sweeps import Encoder, Sweep, new_scorer, subject_folds
 
 _DEFAULT_THRESHOLD = 0.5
 _ENOUGH_SWEEPS = 5  # of each kind, to set a threshold on
+_NEARLY = 0.05  # the very best would hang on one or two sweeps
 
 
 def fit_scorer(sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe) -> Scorer:
@@ -79,7 +80,7 @@ def _features(scorer: Scorer, sweep: Sweep, encoder: Encoder, *, fresh: bool) ->
 
 
 def usable_threshold(peaks: Array, has_key: Array) -> float:
-    """The one at which the worse of sensitivity and specificity is best."""
+    """The middle of those at which the worse of sensitivity and specificity is nearly best."""
     if min(has_key.sum(), (~has_key).sum()) < _ENOUGH_SWEEPS:
         return _DEFAULT_THRESHOLD
     levels = np.arange(0.05, 0.99, 0.01)
@@ -89,7 +90,7 @@ def usable_threshold(peaks: Array, has_key: Array) -> float:
             for level in levels
         ]
     )
-    return round(float(np.median(levels[worse == worse.max()])), 2)
+    return round(float(np.median(levels[worse >= worse.max() - _NEARLY])), 2)
 
 
 def train_onsd(
