@@ -43,7 +43,7 @@ class Classifier:
         card = model.bundle.card
         self.classes = card.classes
         self.sampling, self.head = Sampling(**card.sampling), Head(**card.head)
-        self._accept_from = card.thresholds["accept"]
+        self._thresholds = card.thresholds
 
     def classify(self, clip: Clip, field: ScanField, progress: Progress) -> ViewResult:
         anchors = self.sampling.clip_anchors(clip.frame_count, clip.fps)
@@ -51,10 +51,14 @@ class Classifier:
         local = [self.sampling.segment_anchors(span, anchors, clip.fps) for span in spans]
         logits = self.logits(clip, field, sorted(set(chain(anchors, *local))), progress)
 
+        accept_from = self._thresholds["accept"]
+        if clip.frame_count == 1:  # no other frame can outvote a still's mistake
+            accept_from = self._thresholds.get("accept_still", accept_from)
+
         def judged(chosen: list[int]) -> tuple[dict[str, float], str, bool, float]:
             shares, uncertainty = self.head.fuse(np.stack([logits[at] for at in chosen]))
             ranked = {self.classes[k]: float(shares[k]) for k in np.argsort(-shares, kind="stable")}
-            return ranked, next(iter(ranked)), bool(shares.max() >= self._accept_from), uncertainty
+            return ranked, next(iter(ranked)), bool(shares.max() >= accept_from), uncertainty
 
         segments = []
         for span, chosen in zip(spans, local, strict=True):
