@@ -1,14 +1,21 @@
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
-from echoview import open_clip
+from echoview import Analyzer, open_clip
 from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
+from echoview.media.writing import encode_picture
+from echoview.paths import MODELS
+from echoview.runtime.bundle import read_bundle
 from echoview.simulate.dice import Dice
 from echoview.simulate.dicom import write_cine
 from echoview.simulate.heart.clip import EchoScan
 from echoview.training.losses import loss_and_uncertainty
+from tests.support import heart_frames, write_heart
 
 
 def test_no_evidence_is_full_uncertainty():
@@ -53,3 +60,17 @@ def test_a_poor_stretch_is_more_uncertain_than_clean_ones(analyzer, tmp_path, fa
     )
     before, poor, after = analyzer.analyze(open_clip(tmp_path / "a.dcm")).view.segments
     assert poor.uncertainty > max(before.uncertainty, after.uncertainty)
+
+
+def test_a_still_needs_its_own_threshold_and_a_bundle_may_have_none(tmp_path):
+    still = tmp_path / "still.png"
+    still.write_bytes(encode_picture(heart_frames("A4C")[0]))
+    clips = [open_clip(still), open_clip(write_heart(tmp_path / "cine.dcm"))]
+    bundle = read_bundle(shutil.copytree(MODELS / "view", tmp_path / "view"))
+    for thresholds, accepted in (
+        ({"accept": 0, "accept_still": 1}, [False, True]),
+        ({"accept": 0}, [True, True]),
+    ):
+        replace(bundle.card, thresholds=thresholds).write(bundle.folder)
+        analyzer = Analyzer(view_model=bundle.folder)
+        assert [analyzer.analyze(clip).view.accepted for clip in clips] == accepted
