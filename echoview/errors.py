@@ -1,6 +1,6 @@
 """Faults that a person can act on. Each message names the thing, the cause and the remedy."""
 
-TORCH_ADVICE = 'This needs PyTorch. In Python, install it with: pip install "echoview[torch]"'
+TORCH_ADVICE = 'This needs PyTorch. In a checkout of EchoView, run: pip install ".[torch]"'
 
 
 class EchoViewError(Exception):

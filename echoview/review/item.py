@@ -89,7 +89,13 @@ class Item:
         confirmed = [each.frame for each in self.measurements.values() if each.confirmed]
         if self.best_frame is not None and (self.best_frame in confirmed or not confirmed):
             return self.best_frame
-        return confirmed[0] if confirmed else self.clip.frame_count // 2
+        if confirmed:
+            return confirmed[0]
+        start, stop = 0, self.clip.frame_count
+        if self.view_result:
+            surest = min(self.view_result.segments, key=lambda segment: segment.uncertainty)
+            start, stop = surest.start, min(surest.stop, stop)
+        return (start + stop) // 2
 
     @property
     def regions(self) -> tuple[Region, ...]:
