@@ -3,6 +3,7 @@ import random
 
 import pytest
 from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QFileDialog
 
 from echoview.media.clip import Clip
 from tests.support import EFFORT
@@ -16,6 +17,14 @@ KEYS = (
 def live_clips():
     gc.collect()
     return sum(type(each) is Clip for each in gc.get_objects())
+
+
+@pytest.fixture(autouse=True)
+def welcome_buttons(monkeypatch, clinic):
+    """With every study closed, Space presses one of these, and a file dialog would wait."""
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(clinic))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([], ""))
+    monkeypatch.setattr("echoview.simulate.demo.demo_files", lambda _: [clinic])
 
 
 @pytest.mark.parametrize("seed", range(EFFORT + 1))
