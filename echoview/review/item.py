@@ -92,8 +92,9 @@ class Item:
         if confirmed:
             return confirmed[0]
         start, stop = 0, self.clip.frame_count
-        if self.view_result:
-            surest = min(self.view_result.segments, key=lambda segment: segment.uncertainty)
+        if result := self.view_result:
+            code = self.view or result.code  # the probe may have drifted into another view
+            surest = min(result.segments, key=lambda each: (each.code != code, each.uncertainty))
             start, stop = surest.start, min(surest.stop, stop)
         return (start + stop) // 2
 

@@ -29,7 +29,7 @@ def test_real_files_give_their_reference_values(name):
     assert (clip.frame_count, clip.width, clip.height) == tuple(
         expected[key] for key in ("frames", "width", "height")
     )
-    assert (clip.fps or 0) == pytest.approx(expected.get("fps") or 0, rel=0.03)
+    assert clip.fps == (pytest.approx(expected["fps"], rel=0.03) if expected.get("fps") else None)
     assert (clip.mm_per_px is not None) == bool(expected.get("calibration_trustworthy"))
     grid = cv2.resize(clip.frame(0), (4, 4), interpolation=cv2.INTER_AREA).ravel()
     assert np.abs(grid - np.array(expected["grid_rgb_first"])).max() <= 4

@@ -16,15 +16,17 @@ def decide(workspace, key, **values):
     workspace.decide(key, lambda review: replace(review, **values))
 
 
-def test_the_key_picture_comes_from_the_surest_segment(workspace, tmp_path):
+def test_the_key_picture_comes_from_the_surest_segment_of_the_clip_s_view(workspace, tmp_path):
     answer = echo_answer()
     segments = tuple(
-        replace(answer.view.segments[0], start=start, stop=start + 4, uncertainty=uncertainty)
-        for start, uncertainty in ((0, 0.3), (4, 0.9), (8, 0.2))
+        replace(answer.view.segments[0], start=start, stop=start + 4, code=code, uncertainty=doubt)
+        for start, code, doubt in ((0, "A4C", 0.3), (4, "A5C", 0.1), (8, "A4C", 0.2))
     )
     answer = replace(answer, view=replace(answer.view, segments=segments))
     key = add(workspace, write_heart(tmp_path / "a.dcm"), answer)
     assert workspace.items[key].key_picture == 10
+    decide(workspace, key, view="A5C")
+    assert workspace.items[key].key_picture == 6
 
 
 def test_two_patients_never_share_a_study_even_with_one_study_uid(workspace, tmp_path):
