@@ -12,12 +12,12 @@ import pytest
 from echoview.analysis import Analysis, Exam
 from echoview.echo.classifier import Segment, ViewResult
 from echoview.media.reader import fingerprint, open_clip
+from echoview.modelling.simulate.dicom import write_cine
+from echoview.modelling.simulate.eye.sweep import eye_case
+from echoview.modelling.simulate.heart.clip import EchoScan
+from echoview.modelling.simulate.rng import Rng
 from echoview.onsd.calipers import Calipers
 from echoview.onsd.sweep import OnsdResult
-from echoview.simulate.dice import Dice
-from echoview.simulate.dicom import write_cine
-from echoview.simulate.eye.sweep import eye_case
-from echoview.simulate.heart.clip import EchoScan
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -28,7 +28,7 @@ SWEEP_CASE = 28
 
 @cache
 def heart_frames(view, seed=3, count=12):
-    scan = EchoScan(view, Dice(seed), neat=True)
+    scan = EchoScan(view, Rng(seed), neat=True)
     return [scan.frame(index / 12) for index in range(count)]
 
 

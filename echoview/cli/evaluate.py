@@ -29,9 +29,9 @@ def view(
 ) -> None:
     """Accuracy, macro recall and F1, a confusion matrix, and accuracy against coverage."""
     from echoview.analysis import Analyzer
-    from echoview.evaluation.plots import coverage_plot
-    from echoview.evaluation.view import evaluate_views
-    from echoview.training.labels import TEST, read_examples
+    from echoview.modelling.evaluation.plots import coverage_plot
+    from echoview.modelling.evaluation.view import evaluate_views
+    from echoview.modelling.training.labels import TEST, read_examples
 
     examples = read_examples(data)
     chosen = [example for example in examples if example.split == (split or TEST)]
@@ -75,9 +75,9 @@ def onsd(
 ) -> None:
     """Cross-validate the frame scorer and its baselines, by subject."""
     require_torch()
-    from echoview.evaluation.folds import cross_validate
-    from echoview.training.recipes import OnsdRecipe
-    from echoview.training.sweeps import load_encoder, read_sweeps
+    from echoview.modelling.evaluation.folds import cross_validate
+    from echoview.modelling.training.recipes import OnsdRecipe
+    from echoview.modelling.training.sweeps import load_encoder, read_sweeps
 
     loaded, recipe = load_encoder(encoder), OnsdRecipe(epochs=epochs, rate=rate, seed=seed)
     sweeps = read_sweeps(data, loaded, cache)
@@ -99,7 +99,7 @@ def sweeps(
 ) -> None:
     """Measure finished ONSD bundles on unseen sweeps: frame choice, rejection and diameter."""
     from echoview.analysis import Analyzer
-    from echoview.evaluation.sweeps import evaluate_sweeps
+    from echoview.modelling.evaluation.sweeps import evaluate_sweeps
 
     analyzer = Analyzer(engine=engine, onsd_model=onsd_model, sheath_model=sheath_model)
     metrics = evaluate_sweeps(analyzer, data)

@@ -29,9 +29,9 @@ def eye(out: Path, count: Count = 100, frames: Frames = 60, fps: Fps = 20, seed:
 
 
 def _write(organ: str, out: Path, count: int, frames: int, fps: float, seed: int) -> None:
+    from echoview.modelling.simulate import folders
+    from echoview.modelling.training.console import tracked
     from echoview.runtime.engines import core_count
-    from echoview.simulate import folders
-    from echoview.training.console import tracked
 
     if out.exists() and any(out.iterdir()):
         raise DataError(f"{out} is not empty. Choose a new folder.")

@@ -73,7 +73,7 @@ class Session(QObject):
 
     def open_demo(self) -> None:
         def batches() -> Iterable[list[Path]]:
-            from echoview.simulate.demo import demo_files
+            from echoview.modelling.simulate.demo import demo_files
 
             return ([path] for path in demo_files(self.store.folder / "demo"))
 

@@ -7,7 +7,7 @@ import cv2
 
 from echoview import open_clip
 from echoview.media.writing import write_video
-from echoview.simulate.dicom import write_cine
+from echoview.modelling.simulate.dicom import write_cine
 from tests.support import SHARED, heart_frames, sweep
 
 SONOSITE = SHARED / "corpus/formats/sonosite_a4c_jpeg_ybr422_120f.dcm"

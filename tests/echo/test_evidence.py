@@ -9,12 +9,12 @@ from echoview import Analyzer, open_clip
 from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
 from echoview.media.writing import encode_picture
+from echoview.modelling.simulate.dicom import write_cine
+from echoview.modelling.simulate.heart.clip import EchoScan
+from echoview.modelling.simulate.rng import Rng
+from echoview.modelling.training.losses import loss_and_uncertainty
 from echoview.paths import MODELS
 from echoview.runtime.bundle import read_bundle
-from echoview.simulate.dice import Dice
-from echoview.simulate.dicom import write_cine
-from echoview.simulate.heart.clip import EchoScan
-from echoview.training.losses import loss_and_uncertainty
 from tests.support import heart_frames, write_heart
 
 
@@ -51,7 +51,7 @@ def test_segments_cover_every_frame_and_each_has_an_anchor(fps):
 
 @pytest.mark.parametrize("fault", ["blank", "blurred"])
 def test_a_poor_stretch_is_more_uncertain_than_clean_ones(analyzer, tmp_path, fault):
-    scan = EchoScan("PLAX", Dice(3), neat=True)
+    scan = EchoScan("PLAX", Rng(3), neat=True)
     write_cine(
         tmp_path / "a.dcm",
         [scan.frame(index / 6, fault if 4 <= index < 8 else None) for index in range(12)],

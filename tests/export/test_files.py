@@ -10,8 +10,8 @@ from echoview.export.files import write_files
 from echoview.export.labels import label_files
 from echoview.export.pictures import Annotator, movie
 from echoview.media.writing import write_video
-from echoview.training.labels import read_examples
-from echoview.training.tables import read_labels
+from echoview.modelling.training.labels import read_examples
+from echoview.modelling.training.tables import read_labels
 from tests.support import add, echo_answer, heart_frames, sweep_answer
 
 

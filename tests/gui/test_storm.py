@@ -24,7 +24,7 @@ def welcome_buttons(monkeypatch, clinic):
     """With every study closed, Space presses one of these, and a file dialog would wait."""
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(clinic))
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([], ""))
-    monkeypatch.setattr("echoview.simulate.demo.demo_files", lambda _: [clinic])
+    monkeypatch.setattr("echoview.modelling.simulate.demo.demo_files", lambda _: [clinic])
 
 
 @pytest.mark.parametrize("seed", range(EFFORT + 1))

@@ -15,7 +15,7 @@ from echoview.media.field import field_in, find_field
 from echoview.media.reader import fingerprint
 from echoview.media.scale import measure, scaled_regions
 from echoview.media.writing import write_video
-from echoview.simulate.dicom import write_cine
+from echoview.modelling.simulate.dicom import write_cine
 from tests.support import SHARED, heart_frames, needs_shared, numbered_frames, write_heart
 
 FORMATS = SHARED / "corpus" / "formats"

@@ -5,10 +5,10 @@ import pytest
 
 from echoview import open_clip
 from echoview.arrays import sigmoid
+from echoview.modelling.simulate.dicom import write_cine
 from echoview.onsd.calipers import place_calipers
 from echoview.onsd.choice import candidates
 from echoview.onsd.key_frames import format_key_frames, parse_key_frames, soft_labels
-from echoview.simulate.dicom import write_cine
 from tests.support import sweep
 
 MM_PER_PX = 0.25

@@ -3,11 +3,11 @@ import pytest
 
 from echoview import open_clip
 from echoview.echo.views import NAMES
-from echoview.simulate.dice import Dice
-from echoview.simulate.eye.motion import KINDS
-from echoview.simulate.eye.sweep import eye_case
-from echoview.simulate.heart.cases import echo_case
-from echoview.simulate.heart.physiology import Heart
+from echoview.modelling.simulate.eye.motion import KINDS
+from echoview.modelling.simulate.eye.sweep import eye_case
+from echoview.modelling.simulate.heart.cases import echo_case
+from echoview.modelling.simulate.heart.physiology import Heart
+from echoview.modelling.simulate.rng import Rng
 
 
 def test_every_view_is_drawn_and_a_seed_repeats():
@@ -17,7 +17,7 @@ def test_every_view_is_drawn_and_a_seed_repeats():
 
 
 def test_inflow_and_outflow_valves_are_never_open_together():
-    heart = Heart.random(Dice(0))
+    heart = Heart.random(Rng(0))
     beats = [heart.beat(time_s) for time_s in np.arange(0, 2, 0.005)]
     assert max(beat.squeeze for beat in beats) > 0.98
     assert not any(beat.inflow and beat.outflow for beat in beats)

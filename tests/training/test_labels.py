@@ -4,8 +4,8 @@ import pytest
 
 from echoview import EchoViewError
 from echoview.media.writing import encode_picture
-from echoview.training.frames import open_example
-from echoview.training.labels import Example, read_examples, with_splits
+from echoview.modelling.training.frames import open_example
+from echoview.modelling.training.labels import Example, read_examples, with_splits
 from tests.support import numbered_frames
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import torch
 
+from echoview.modelling.simulate.folders import write_eye, write_folder
+from echoview.modelling.training.onsd import usable_threshold
+from echoview.modelling.training.sweeps import Encoder
 from echoview.nets.scorer import ScoreHead
-from echoview.simulate.folders import write_eye, write_folder
-from echoview.training.onsd import usable_threshold
-from echoview.training.sweeps import Encoder
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,10 @@ import torch
 
 from echoview import EchoViewError
 from echoview.echo.views import EV9V
+from echoview.modelling.training.sweeps import load_encoder
 from echoview.nets.build import build_network, load_network
 from echoview.runtime.bundle import chosen_bundle
 from echoview.runtime.inputs import Preprocessing, centre_square
-from echoview.training.sweeps import load_encoder
 from tests.support import SHARED, needs_shared
 
 

@@ -8,19 +8,19 @@ import torch
 from safetensors.torch import load_file
 
 from echoview.echo.evidence import Head
+from echoview.modelling.simulate.rng import Rng
+from echoview.modelling.training.bank import UNSEEN, SegmentBank
+from echoview.modelling.training.calibration import calibrate
+from echoview.modelling.training.cluster import Cluster
+from echoview.modelling.training.frames import FrameStore
+from echoview.modelling.training.labels import read_examples
+from echoview.modelling.training.recipes import Schedule, ViewRecipe
+from echoview.modelling.training.trainer import Trainer
+from echoview.modelling.training.view import ClassifierRun
+from echoview.modelling.training.winograd import WinogradMode
 from echoview.nets.backbones import BACKBONES
 from echoview.nets.build import build_network
 from echoview.runtime.inputs import Preprocessing
-from echoview.simulate.dice import Dice
-from echoview.training.bank import UNSEEN, SegmentBank
-from echoview.training.calibration import calibrate
-from echoview.training.cluster import Cluster
-from echoview.training.frames import FrameStore
-from echoview.training.labels import read_examples
-from echoview.training.recipes import Schedule, ViewRecipe
-from echoview.training.trainer import Trainer
-from echoview.training.view import ClassifierRun
-from echoview.training.winograd import WinogradMode
 from tests.support import ROOT, python, write_heart
 
 SMALL = ("--pretrained", "none", "--size", 32, "--batch", 4, "--patience", 0)
@@ -29,7 +29,7 @@ SMALL_STFM = (*SMALL, "--backbone", "resnet18_short", "--lstm-size", 8, "--lstm-
 REPORT_BANK = """
 import os, pathlib, sys
 from echoview.cli.main import main
-from echoview.training.view import ClassifierRun
+from echoview.modelling.training.view import ClassifierRun
 fit = ClassifierRun.fit
 def reporting(self, network, out):
     logits = fit(self, network, out)
@@ -51,11 +51,11 @@ def views(tmp_path_factory):
 
 
 def test_the_bank_follows_algorithm_1():
-    bank, dice = SegmentBank([3], 0.2), Dice(0)
+    bank, rng = SegmentBank([3], 0.2), Rng(0)
     bank.update(0, 1, 0.2)
     bank.update(0, 1, 0.4)
     assert bank.confidence == pytest.approx([UNSEEN, 0.3 * 0.6 + 0.7 * 0.8, UNSEEN])
-    assert np.mean([bank.choose(0, dice, guided=True) == 1 for _ in range(2000)]) == pytest.approx(
+    assert np.mean([bank.choose(0, rng, guided=True) == 1 for _ in range(2000)]) == pytest.approx(
         0.8 + 0.2 / 3, abs=0.03
     )
 

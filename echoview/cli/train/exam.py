@@ -19,10 +19,10 @@ def exam(
 ) -> None:
     """Train the small model that tells echo, ocular and other scans apart."""
     require_torch()
-    from echoview.training.labels import read_examples
-    from echoview.training.packing import require_unused
-    from echoview.training.recipes import exam_recipe
-    from echoview.training.view import train_classifier
+    from echoview.modelling.training.labels import read_examples
+    from echoview.modelling.training.packing import require_unused
+    from echoview.modelling.training.recipes import exam_recipe
+    from echoview.modelling.training.view import train_classifier
 
     require_unused(out)
     recipe = exam_recipe(pretrained.value, epochs, epoch_size, workers, seed)

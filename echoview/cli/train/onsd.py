@@ -25,10 +25,10 @@ def onsd(
 ) -> None:
     """Train the frame scorer on a CSV of path, subject, sweep type and key frames."""
     require_torch()
-    from echoview.training.onsd import train_onsd
-    from echoview.training.packing import require_unused
-    from echoview.training.recipes import OnsdRecipe
-    from echoview.training.sweeps import load_encoder, read_sweeps
+    from echoview.modelling.training.onsd import train_onsd
+    from echoview.modelling.training.packing import require_unused
+    from echoview.modelling.training.recipes import OnsdRecipe
+    from echoview.modelling.training.sweeps import load_encoder, read_sweeps
 
     require_unused(out)
     recipe = OnsdRecipe(0 if hard_labels else sigma, lstm, fine_tune, epochs, rate, batch, seed)

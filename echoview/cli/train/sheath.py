@@ -27,10 +27,10 @@ def sheath(
     if size % 16:
         raise typer.BadParameter("--size must be a multiple of 16.")
     require_torch()
+    from echoview.modelling.training.packing import require_unused
+    from echoview.modelling.training.recipes import Schedule
+    from echoview.modelling.training.sheath import train_sheath
     from echoview.runtime.bundle import chosen_bundle
-    from echoview.training.packing import require_unused
-    from echoview.training.recipes import Schedule
-    from echoview.training.sheath import train_sheath
 
     require_unused(out)
     bundle = train_sheath(

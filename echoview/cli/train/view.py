@@ -78,11 +78,11 @@ def view(
     Options that are left out follow the paper, or the bundle given with --from.
     """
     require_torch()
+    from echoview.modelling.training.labels import read_examples
+    from echoview.modelling.training.packing import require_unused
+    from echoview.modelling.training.recipes import Schedule, ViewRecipe
+    from echoview.modelling.training.view import train_classifier
     from echoview.runtime.bundle import chosen_bundle
-    from echoview.training.labels import read_examples
-    from echoview.training.packing import require_unused
-    from echoview.training.recipes import Schedule, ViewRecipe
-    from echoview.training.view import train_classifier
 
     require_unused(out)
     origin = chosen_bundle(start, "view") if start else None

@@ -1,0 +1,1 @@
+"""The half that makes models: simulators, training, evaluation and the shipped recipes."""

@@ -1,0 +1,68 @@
+"""Labelled cases, drawn in the proportions that training wants."""
+
+from dataclasses import dataclass
+
+from echoview.arrays import Picture
+from echoview.modelling.simulate.heart import displays
+from echoview.modelling.simulate.heart.clip import FAULTS, EchoScan
+from echoview.modelling.simulate.rng import Rng
+
+VIEW_SHARES = {
+    "PLAX": 10,
+    "PA_LAX": 5,
+    "PSAX_AV": 8,
+    "PSAX_MV": 8,
+    "PSAX_PM": 8,
+    "PSAX_APEX": 5,
+    "A4C": 14,
+    "A5C": 6,
+    "SC4C": 8,
+    "A2C": 8,
+    "A3C": 6,
+    "IVC": 5,
+    "OTHER": 14.0,
+}
+_CARDIAC_OTHERS = {
+    "right_inflow": 2,
+    "arch": 2,
+    "subcostal_short_axis": 1.5,
+    "subcostal_base": 1,
+    "spectral": 1.2,
+    "m_mode": 1.2,
+}
+_NOT_CARDIAC = {"abdomen": 3.5, "lung": 1.5, "vessel": 1.2, "air": 0.4, "menu": 1}
+
+
+@dataclass(frozen=True)
+class EchoCase:
+    frames: list[Picture]
+    view: str
+    exam: str  # echo or other
+    faults: list[str | None]  # what spoils each frame
+
+
+def echo_case(seed: int, index: int, frame_count: int, fps: float) -> EchoCase:
+    rng = Rng(seed, index)
+    view = rng.weighted(VIEW_SHARES)
+    scene = rng.weighted(_CARDIAC_OTHERS | _NOT_CARDIAC) if view == "OTHER" else view
+    if view == "PA_LAX" and rng.chance(0.35):
+        scene = "right_outflow"
+    exam = "other" if scene in _NOT_CARDIAC else "echo"
+    faults: list[str | None] = [None] * frame_count
+    if (frozen := _frozen_screen(scene, rng)) is not None:
+        return EchoCase([frozen] * frame_count, view, exam, faults)
+    if rng.chance(0.4 if frame_count > 1 else 0.02):
+        length = max(1, round(frame_count * rng(0.3, 0.45)))
+        start = rng.integer(0, frame_count - length + 1)
+        faults[start : start + length] = [rng.pick(FAULTS)] * length
+    scan = EchoScan(scene, rng)
+    frames = [scan.frame(step / fps, fault) for step, fault in enumerate(faults)]
+    return EchoCase(frames, view, exam, faults)
+
+
+def _frozen_screen(scene: str, rng: Rng) -> Picture | None:
+    if scene in ("spectral", "m_mode"):
+        return displays.strip_screen(rng, spectral=scene == "spectral")
+    if scene in ("vessel", "air"):
+        return displays.linear_probe(rng, in_air=scene == "air")
+    return displays.menu(rng) if scene == "menu" else None

@@ -1,0 +1,116 @@
+"""A whole simulated echo clip: a patient, a probe that moves, and a scanner."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from echoview.arrays import Array, Picture
+from echoview.modelling.simulate import beam
+from echoview.modelling.simulate.heart.doppler import ColourBox
+from echoview.modelling.simulate.heart.physiology import Heart
+from echoview.modelling.simulate.heart.tissue import Tissue
+from echoview.modelling.simulate.heart.windows import NEIGHBOURS, TILTS, cut_for, window_for
+from echoview.modelling.simulate.rng import Rng
+from echoview.modelling.simulate.screen import Screen
+
+FAULTS = ("blank", "blurred", "between")
+
+
+class EchoScan:
+    """One acquisition. `neat` leaves out the odd displays; `detail` multiplies the resolution."""
+
+    def __init__(self, scene: str, rng: Rng, *, neat: bool = False, detail: int = 1) -> None:
+        self.heart = Heart.random(rng)
+        self._scene, self._rng, self._anatomy = scene, rng, rng.seed()
+        self._tilt = rng(*TILTS.get(scene, (0, 1.4 * scene.startswith("subcostal"))))
+        window = window_for(scene, self.heart, rng)
+        self.depth_mm = window.depth_mm
+        half_angle = np.radians(rng(36, 45) if neat or rng.chance(0.7) else rng(24, 38))
+        angles = np.linspace(-half_angle, half_angle, 96 * detail)
+        ranges = np.linspace(0, window.depth_mm, 168 * detail)
+        self._tissue = Tissue(self.heart, window, angles, ranges, rng)
+        self._imaging = _random_imaging(rng, neat=neat)
+        self._white_db: float | None = None
+        self._start_s, self._sway = rng(0, 60), rng.noise(3, 2) * (0.4, 0.4)
+        colour = not neat and rng.chance(0.2)
+        self._colour = ColourBox((len(ranges), len(angles)), rng) if colour else None
+        self._lay_out(half_angle, (len(ranges), len(angles)), detail, neat=neat)
+
+    def frame(self, time_s: float, fault: str | None = None) -> Picture:
+        time_s += self._start_s
+        beat = self.heart.beat(time_s)
+        drift = 5 * self._sway[0] * np.sin(time_s * (1.3 + self._sway[1]))
+        drift = drift + 5 * self._sway[2] * beat.squeeze
+        tilt = self._tilt
+        if fault == "between" and self._scene in NEIGHBOURS:
+            tilt = float(np.mean([TILTS[self._scene], TILTS[NEIGHBOURS[self._scene]]]))
+        elif fault == "between":  # with no neighbour in this cut, the probe slides off the heart
+            drift = drift + 60 * np.sign(self._sway[0]) * (1, 0.3)
+        cut = cut_for(self._scene, tilt)(self.heart, beat, Rng(self._anatomy))
+        echo, velocity = self._tissue.scan(cut, drift)
+        if self._white_db is None:
+            self._white_db = float(np.percentile(echo[::3, ::3], 99)) + 2
+        if fault == "blank":
+            echo = echo - np.minimum(np.arange(len(echo), dtype=np.float32) * 2, 45)[:, None]
+        elif fault == "blurred":
+            echo = beam.blur(echo, echo.shape[1] / 9, len(echo) / 12) - 3
+        scatterers = self._tissue.scatterers(beat.squeeze, drift)
+        level = beam.speckle(echo, scatterers, self._imaging, self._rng)
+        beams = self._screen.tinted(beam.compress(level, self._white_db, self._imaging))
+        if self._colour and fault != "blank":
+            self._colour.paint(beams, velocity, self._rng)
+        picture = cv2.remap(beams, *self._maps, cv2.INTER_LINEAR, borderValue=self._black)
+        return self._screen.overlaid(picture)
+
+    def _lay_out(self, half_angle: float, grid: Sequence[int], detail: int, *, neat: bool) -> None:
+        """Place the sector on a screen, and decide what else the screen shows."""
+        rng = self._rng
+        radius = rng(150, 190) * detail
+        zoomed = not neat and rng.chance(0.12)
+        top = -radius * rng(0.03, 0.2) if zoomed else radius * rng(0.02, 0.12)
+        margin = rng(0.7, 1.0) if zoomed else rng(0.95, 1.25)
+        width = int(radius * max(np.sin(half_angle), 0.55) * margin) * 2
+        height = int((top + radius * rng(0.95, 1.1)) / 2) * 2
+        x = np.arange(width, dtype=np.float32)[None, :] - width / 2
+        y = np.arange(height, dtype=np.float32)[:, None] - top
+        if not neat and rng.chance(0.06):
+            x = -x
+        if not neat and rng.chance(0.015):
+            y = y[::-1]
+        columns = (np.arctan2(x, y) / half_angle + 1) * (grid[1] - 1) / 2
+        rows = np.hypot(x, y) / radius * (grid[0] - 1)
+        if not neat and rng.chance(0.12):  # a curved probe leaves out the sector's tip
+            rows[rows < grid[0] * rng(0.05, 0.16)] = -9
+        self._maps: tuple[Array, Array] = columns.astype(np.float32), rows.astype(np.float32)
+        self.mm_per_px = self.depth_mm / radius
+
+        self._screen = screen = Screen(rng, height, width, plain=neat)
+        self._black = screen.tinted(np.zeros((1, 1), np.float32))[0, 0].tolist()
+        apex = np.array([width / 2 + 6, top])
+        if neat or rng.chance(0.5):
+            screen.add_ticks(
+                apex, apex + radius * np.array([np.sin(half_angle), np.cos(half_angle)])
+            )
+        for add, share in (
+            (screen.add_settings, 0.6),
+            (screen.add_ecg, 0.4),
+            (screen.add_teaching, 0.17),
+        ):
+            if not neat and rng.chance(share):
+                add()
+
+
+def _random_imaging(rng: Rng, *, neat: bool) -> beam.Imaging:
+    soft = not neat and rng.chance(0.2)  # wide range and haze, as on many older scanners
+    return beam.Imaging(
+        axial=rng(0.45, 1.0),
+        lateral=rng(0.55, 1.5),
+        side_lobes_db=rng(-24, -13) if soft else rng(-34, -17),
+        noise_db=rng(-32, -19) if soft else rng(-42, -23),
+        range_db=rng(36, 54) if soft else rng(30, 52),
+        gain_db=0 if neat else rng(-7, 5),
+        gamma=rng(1.2, 2.1) if soft else rng(1.1, 2.2),
+        smoothing=rng(0, 0.85) ** 1.5,
+        sharpening=rng(0, 0.6),
+    )

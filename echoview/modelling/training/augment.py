@@ -1,0 +1,92 @@
+"""Random changes, drawn once a window so that motion between its frames stays true."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from echoview.arrays import Array, Picture
+from echoview.modelling.simulate.rng import Rng
+
+
+def placement(
+    source: int, size: int, zoom: Sequence[float], turn_deg: float, shift: Sequence[float]
+) -> Array:
+    """The affine map from a stored square to the input. A zoom of 1 shows all of it."""
+    linear = cv2.getRotationMatrix2D((0, 0), turn_deg, size / source)[:, :2] * np.reshape(
+        zoom, (2, 1)
+    )
+    offset = (size - 1) / 2 + np.multiply(shift, size) - linear.sum(axis=1) * (source - 1) / 2
+    return np.column_stack([linear, offset])
+
+
+def unchanged(squares: list[Picture], size: int, zoom: float) -> list[Picture]:
+    margin = round(len(squares[0]) * (1 - 1 / zoom) / 2)
+    inner = slice(margin, len(squares[0]) - margin)
+    return [
+        cv2.resize(square[inner, inner], (size, size), interpolation=cv2.INTER_AREA)
+        for square in squares
+    ]
+
+
+def paper(squares: list[Picture], size: int, rng: Rng) -> list[Picture]:
+    """A crop of 0.7 to 1 of the area, 10 degrees, and a fifth of brightness and contrast."""
+    zoom = rng(0.7, 1) ** -0.5
+    shift = [rng(-1, 1) * (zoom - 1) / 2 for _ in "xy"]
+    matrix = placement(len(squares[0]), size, (zoom, zoom), rng(-10, 10), shift)
+    mean = float(squares[0].mean())
+    levels = ((np.arange(256) - mean) * rng(0.8, 1.2) + mean) * rng(0.8, 1.2)
+    table = levels.clip(0, 255).astype(np.uint8)
+    return [cv2.LUT(cv2.warpAffine(square, matrix, (size, size)), table) for square in squares]
+
+
+def strong(squares: list[Picture], size: int, rng: Rng) -> list[Picture]:
+    """For learning from simulation: nothing about texture or framing may be relied on."""
+    zoom, stretch = np.exp(rng(-0.17, 0.2)), np.exp(rng.normal(0.06))
+    shift = (rng.normal(0.04), rng.normal(0.04))
+    matrix = placement(
+        len(squares[0]), size, (zoom * stretch, zoom / stretch), rng.normal(5), shift
+    )
+    placed = [cv2.warpAffine(square, matrix, (size, size)) for square in squares]
+    return restyled(bent(placed, rng), rng)
+
+
+def bent(squares: list[Picture], rng: Rng) -> list[Picture]:
+    shape = squares[0].shape[:2]
+    rows, columns = np.indices(shape, np.float32)
+    reach, blobs = rng(0, 0.016) * shape[0], rng.integer(4, 9)
+    maps = [grid + rng.clouds(shape, blobs, blobs) * reach for grid in (columns, rows)]
+    return [cv2.remap(square, maps[0], maps[1], cv2.INTER_LINEAR) for square in squares]
+
+
+def restyled(squares: list[Picture], rng: Rng, *, blots: bool = True) -> list[Picture]:
+    """Another scanner's grey map, focus, haze and shading. Nothing moves."""
+    shape = squares[0].shape[:2]
+    curve = np.linspace(0, 1, 256) ** np.exp(rng.normal(0.25)) * rng(0.75, 1.25)
+    curve -= rng(0, 0.12) * rng.chance(0.25)
+    table = (curve * 255).clip(0, 255).astype(np.uint8)
+    shading = np.exp(
+        rng.clouds(shape, 5, 5) * rng(0, 0.25) + rng.clouds(shape, 20, 12) * rng(0, 0.15)
+    )
+    if blots and rng.chance(0.25):
+        blot = (rng.integer(0, shape[0]), rng.integer(0, shape[0]))
+        hidden = cv2.circle(
+            np.zeros(shape, np.float32), blot, int(shape[0] * rng(0.08, 0.2)), (1,), -1
+        )
+        shading *= 1 - cv2.blur(hidden, (9, 9)) * rng(0.6, 1)
+    focus, sigma = rng(-0.8, 1), rng(0.6, 1.3)  # below zero it sharpens
+    haze, grain = rng(0, 0.5) * rng.chance(0.3), rng(0, 0.16) * rng.chance(0.4)
+    grey = rng.chance(0.25)
+
+    def restyle(square: Picture) -> Picture:
+        if grey:
+            square = cv2.cvtColor(cv2.cvtColor(square, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        square = cv2.addWeighted(
+            square, 1 - focus, cv2.GaussianBlur(square, (5, 5), sigma), focus, 0
+        )
+        if haze:
+            square = cv2.addWeighted(square, 1 - haze / 2, cv2.blur(square, (25, 15)), haze, 0)
+        gain = shading * (1 + grain * rng.noise(*shape)) if grain else shading
+        return cv2.multiply(cv2.LUT(square, table), cv2.merge([gain] * 3), dtype=cv2.CV_8U)
+
+    return [restyle(square) for square in squares]

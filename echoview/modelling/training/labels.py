@@ -1,0 +1,138 @@
+"""Labelled clips, from EV9V, a folder per view or a CSV, and their split."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from echoview.echo.views import EV9V, NAMES
+from echoview.errors import DataError
+from echoview.media.discovery import find_files
+from echoview.modelling.training.tables import Row, keyword, read_table, read_text
+
+TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
+EXAMS = ("echo", "onsd", "other")
+_SPLIT = {name: name for name in SPLITS} | dict.fromkeys(("val", "valid", "tune"), VALIDATION)
+_LABELS = {
+    "view": {keyword(name): code for code in NAMES for name in (code, NAMES[code])}
+    | {keyword(name): code for name, code in EV9V.items()},
+    "exam": {exam: exam for exam in EXAMS},
+}
+_VALIDATION_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Example:
+    path: Path  # a file, or a folder of frames
+    label: str
+    patient: str = ""
+    split: str = ""
+    repeat: int = 1  # how often an epoch shows it
+    faults: tuple[str, ...] = ()  # what spoils each frame, where a simulator knows
+
+
+def read_examples(sources: Sequence[Path], task: str = "view") -> list[Example]:
+    examples: dict[Path, Example] = {}
+    for source in sources:
+        found = list(_examples_in(source, task))
+        if not found:
+            raise DataError(f"{source} holds no labels. Give EV9V, a folder per view, or a CSV.")
+        for example in found:
+            first = examples.setdefault(example.path.resolve(), example)
+            if (first.label, first.split) != (example.label, example.split):
+                raise DataError(
+                    f"{example.path.name} is listed twice, with different labels or splits."
+                )
+    return list(examples.values())
+
+
+def with_splits(examples: list[Example], seed: int) -> list[Example]:
+    """Keep the splits given. Without a validation set, set whole patients aside for one."""
+    splits: dict[str, str] = {}
+    for example in examples:
+        if example.split and splits.setdefault(_patient(example), example.split) != example.split:
+            raise DataError(
+                f"Patient '{example.patient}' is in two splits, which would flatter the result."
+            )
+    if VALIDATION not in splits.values():
+        patients = sorted(
+            {_patient(example) for example in examples if splits.get(_patient(example)) != TEST}
+        )
+        if len(patients) < 2:
+            raise DataError("Training needs at least two patients, so that one can check it.")
+        count = max(1, round(len(patients) * _VALIDATION_SHARE))
+        splits |= dict.fromkeys(random.Random(seed).sample(patients, count), VALIDATION)
+    return [replace(example, split=splits.get(_patient(example), TRAIN)) for example in examples]
+
+
+def _patient(example: Example) -> str:
+    return example.patient.casefold() or str(example.path)
+
+
+def _examples_in(source: Path, task: str) -> Iterator[Example]:
+    if not source.is_dir():
+        return _from_table(source, task)
+    if any((source / f"{split}{end}.txt").exists() for split in SPLITS for end in ("", "_labeled")):
+        return _from_ev9v(source)
+    if (source / "labels.csv").exists():
+        return _from_table(source / "labels.csv", task)
+    return _from_folders(source, task)
+
+
+def _label(row: Row, task: str) -> str:
+    known = _LABELS[task]
+    if keyword(row[task]) not in known:
+        raise row.fault(f"'{row[task]}' is not one of {', '.join(dict.fromkeys(known.values()))}")
+    return known[keyword(row[task])]
+
+
+def _from_table(table: Path, task: str) -> Iterator[Example]:
+    for row in read_table(table, "path", task):
+        if row["split"] and keyword(row["split"]) not in _SPLIT:
+            raise row.fault(f"the split '{row['split']}' is not one of {', '.join(SPLITS)}")
+        split, repeat = _SPLIT.get(keyword(row["split"]), ""), int(row.number("repeat") or 1)
+        faults = tuple(row["faults"].split(";")) if row["faults"] else ()
+        yield Example(row.file(), _label(row, task), row["patient"], split, repeat, faults)
+
+
+def _from_folders(root: Path, task: str) -> Iterator[Example]:
+    """VIEW/clip, or VIEW/patient/clip."""
+    for folder in sorted(root.iterdir()):
+        if not folder.is_dir() or folder.name.startswith((".", "__")):
+            continue
+        if keyword(folder.name) not in _LABELS[task]:
+            raise DataError(f"The folder '{folder.name}' in {root} is not named after a {task}.")
+        for found in find_files([folder] if any(folder.iterdir()) else []):
+            if found.error:
+                raise DataError(found.error)
+            patient = found.path.relative_to(folder).parts[:-1]
+            yield Example(found.path, _LABELS[task][keyword(folder.name)], "".join(patient[:1]))
+
+
+def _from_ev9v(root: Path) -> Iterator[Example]:
+    table = root / "labels.csv"
+    listed = (
+        {row["path"]: row["view"] for row in read_table(table, "path", "view")}
+        if table.exists()
+        else {}
+    )
+    for split in SPLITS:
+        lists = [path for end in ("_labeled", "") if (path := root / f"{split}{end}.txt").exists()]
+        for number, line in enumerate(read_text(lists[0]).splitlines() if lists else [], 1):
+            if not (name := line.strip()):
+                continue
+            name, *label = [name, listed[name]] if name in listed else name.rsplit(maxsplit=1)
+            code = "".join(label)
+            row = Row(
+                lists[0],
+                number,
+                {"view": dict(zip("012345678", EV9V, strict=True)).get(code, code)},
+            )
+            places = (
+                root / "Videos" / f"{name}.mp4",
+                root / "Videos" / name,
+                root / "Images" / name,
+            )
+            if not (clip := next(filter(Path.exists, places), None)):
+                raise row.fault(f"'{name}' is in neither Videos nor Images")
+            yield Example(clip, _label(row, "view"), split=split)
