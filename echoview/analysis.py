@@ -4,25 +4,22 @@ import math
 import os
 import threading
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 from echoview import __version__
-from echoview.echo.classifier import Classifier, Segment, ViewResult
+from echoview.echo.classifier import Classifier, ViewResult
+from echoview.exam import Exam, recognise
 from echoview.media.clip import Clip
-from echoview.media.field import ScanField, find_field
+from echoview.media.field import find_field
 from echoview.media.scale import scaled_regions
 from echoview.onsd.calipers import Calipers
 from echoview.onsd.sweep import OnsdResult, judge_sweep, propose, segment
 from echoview.runtime.bundle import chosen_bundle
-from echoview.runtime.engines import Model, core_count, start_engine
+from echoview.runtime.engines import start_engine
 from echoview.runtime.feed import Progress, unwatched
+from echoview.runtime.interface import Model, core_count
 
-
-class Exam(StrEnum):
-    ECHO = "echo"
-    ONSD = "onsd"
-    OTHER = "other"
+__all__ = ["Analysis", "Analyzer", "Exam"]
 
 
 @dataclass(frozen=True)
@@ -31,15 +28,14 @@ class Analysis:
     view: ViewResult | None = None
     onsd: OnsdResult | None = None
     models: tuple[str, ...] = ()  # the versions of the bundles that gave it
+    exam_accepted: bool = True  # False when the kind of exam is only a weak guess
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Analysis":
         """The reverse of `dataclasses.asdict`, after a trip through JSON."""
         view, onsd = stored["view"], stored["onsd"]
         if view:
-            view = ViewResult(
-                **view | {"segments": tuple(Segment(**item) for item in view["segments"])}
-            )
+            view = ViewResult.from_dict(view)
         if onsd:
             calipers = onsd["calipers"] and Calipers(
                 **{end: tuple(at) for end, at in onsd["calipers"].items()}
@@ -51,7 +47,13 @@ class Analysis:
                 onsd["usable"],
                 calipers,
             )
-        return cls(Exam(stored["exam"]), view, onsd, tuple(stored["models"]))
+        return cls(
+            Exam(stored["exam"]),
+            view,
+            onsd,
+            tuple(stored["models"]),
+            stored.get("exam_accepted", True),
+        )
 
 
 class Analyzer:
@@ -96,7 +98,9 @@ class Analyzer:
         if exam == Exam.OTHER or (exam == "auto" and not clip.ultrasound):
             return Analysis(Exam.OTHER)
         field = find_field(clip)
-        kind = self._recognise(clip, field) if exam == "auto" else Exam(exam)
+        kind, sure = (
+            recognise(self._model("exam"), clip, field) if exam == "auto" else (Exam(exam), True)
+        )
         if kind == Exam.ONSD:
             onsd = judge_sweep(
                 self._model("onsd"),
@@ -108,9 +112,9 @@ class Analyzer:
             )
             return Analysis(kind, onsd=onsd, models=self._versions("onsd", "sheath"))
         if kind == Exam.OTHER:
-            return Analysis(kind, models=self._versions("exam"))
+            return Analysis(kind, models=self._versions("exam"), exam_accepted=sure)
         view = Classifier(self._model("view")).classify(clip, field, progress)
-        return Analysis(kind, view=view, models=self._versions("view"))
+        return Analysis(kind, view=view, models=self._versions("view"), exam_accepted=sure)
 
     def propose_calipers(
         self, clip: Clip, index: int, *, mm_per_px: float | None = None
@@ -119,16 +123,6 @@ class Analyzer:
         model = self._model("sheath")
         found = segment(model, clip.frame(index), find_field(clip), clip.pixel_aspect)
         return propose(model, found, _across(clip, mm_per_px))
-
-    def _recognise(self, clip: Clip, field: ScanField) -> Exam:
-        """In doubt it is echo, since the view model can still answer "other" or "unsure"."""
-        if not field.found:
-            return Exam.OTHER
-        gate = Classifier(self._model("exam"))
-        shares = gate.head.fuse(gate.clip_logits(clip, field, unwatched))[0]
-        likeliest = Exam(gate.classes[shares.argmax()])
-        doubtful = shares.max() < gate.model.bundle.card.thresholds["accept"]
-        return Exam.ECHO if likeliest == Exam.OTHER and doubtful else likeliest
 
     def _model(self, task: str) -> Model:
         with self._loading:

@@ -12,7 +12,7 @@ from echoview.errors import MediaError
 from echoview.media.clip import Clip
 from echoview.media.discovery import Found
 from echoview.media.reader import open_clip
-from echoview.runtime.engines import core_count
+from echoview.runtime.interface import core_count
 
 
 @dataclass(frozen=True)

@@ -30,12 +30,13 @@ def eye(out: Path, count: Count = 100, frames: Frames = 60, fps: Fps = 20, seed:
 
 def _write(organ: str, out: Path, count: int, frames: int, fps: float, seed: int) -> None:
     from echoview.modelling.simulate import folders
+    from echoview.modelling.simulate.eye.files import write_eye
     from echoview.modelling.training.console import tracked
-    from echoview.runtime.engines import core_count
+    from echoview.runtime.interface import core_count
 
     if out.exists() and any(out.iterdir()):
         raise DataError(f"{out} is not empty. Choose a new folder.")
-    write = folders.write_echo if organ == "echo" else folders.write_eye
+    write = folders.write_echo if organ == "echo" else write_eye
     case = partial(write, seed=seed, frame_count=frames, fps=fps)
     rows = tracked(folders.write_folder(out, case, count, core_count()), "Simulating", count)
     print(f"{sum(1 for _ in rows)} simulated cases are listed in {out / 'labels.csv'}")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,17 @@ from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
 from echoview.media.clip import Clip
 from echoview.media.field import ScanField
-from echoview.runtime.engines import Model
 from echoview.runtime.feed import Feed, Progress, batches
+from echoview.runtime.interface import Model
+
+
+@dataclass(frozen=True)
+class Family:
+    """Views that lie a small tilt apart. It can be sure where the view itself is not."""
+
+    code: str
+    probability: float
+    accepted: bool
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,14 @@ class ViewResult:
     uncertainty: float
     probabilities: dict[str, float]  # the likeliest first
     segments: tuple[Segment, ...]
+    family: Family | None = None
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "ViewResult":
+        """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+        segments = tuple(Segment(**segment) for segment in stored["segments"])
+        family = stored.get("family") and Family(**stored["family"])
+        return cls(**stored | {"segments": segments, "family": family})
 
     def segment_at(self, index: int) -> Segment:
         return next(segment for segment in self.segments if index < segment.stop)

@@ -36,6 +36,7 @@ def record(outcome: Outcome, mm_per_px: float | None) -> Record:
         "mm_per_px": list(regions[0].mm_per_px) if regions else None,
         "simulated": clip and clip.simulated,
         "exam": analysis and analysis.exam.value,
+        "exam_accepted": analysis and analysis.exam_accepted,
         "view": asdict(analysis.view) if analysis and analysis.view else None,
         "onsd": _onsd(analysis.onsd, regions) if analysis and analysis.onsd else None,
         "models": list(analysis.models) if analysis else [],

@@ -9,9 +9,9 @@ from echoview.media.clip import Clip
 from echoview.media.field import ScanField
 from echoview.onsd.calipers import Calipers, place_calipers
 from echoview.onsd.choice import candidates
-from echoview.runtime.engines import Model
 from echoview.runtime.feed import Progress, batches
 from echoview.runtime.inputs import FieldSquare
+from echoview.runtime.interface import Model
 
 
 @dataclass(frozen=True)

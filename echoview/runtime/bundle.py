@@ -81,7 +81,7 @@ def read_bundle(folder: Path, task: str | None = None) -> Bundle:
         stored = json.loads((folder / CARD).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:
             raise ModelError(f"The model in {folder} needs a newer EchoView.")
-        known = {item.name: stored[item.name] for item in fields(Card)}
+        known = {item.name: stored[item.name] for item in fields(Card) if item.name in stored}
         known["preprocessing"] = Preprocessing(**stored["preprocessing"])
         card = Card(**known)
     except OSError as error:

@@ -1,39 +1,13 @@
 """Chooses what runs a bundle: ONNX Runtime on the CPU, or torch on a GPU or the CPU."""
 
-import os
 import platform
 import shutil
 from importlib.util import find_spec
-from typing import Protocol
 
-from echoview.arrays import Array
 from echoview.errors import TORCH_ADVICE, ModelError
-from echoview.runtime.bundle import Bundle
+from echoview.runtime.interface import Engine
 
 ENGINES = ("auto", "onnx", "torch")
-
-
-class Model(Protocol):
-    """A loaded bundle. Several threads may run it at once."""
-
-    bundle: Bundle
-    batch_size: int
-
-    def run(self, graph: str, *inputs: Array) -> list[Array]: ...
-
-
-class Engine(Protocol):
-    notice: str | None  # why it is not the device that was expected
-    clips_at_once: int
-
-    @property
-    def device(self) -> str: ...
-
-    def load(self, bundle: Bundle) -> Model: ...
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def start_engine(name: str, threads: int) -> Engine:

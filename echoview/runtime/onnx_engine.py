@@ -5,7 +5,7 @@ import onnxruntime
 from echoview.arrays import Array
 from echoview.errors import ModelError
 from echoview.runtime.bundle import Bundle
-from echoview.runtime.engines import core_count
+from echoview.runtime.interface import core_count
 
 
 class OnnxModel:

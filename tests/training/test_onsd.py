@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from echoview.modelling.simulate.folders import write_eye, write_folder
+from echoview.modelling.simulate.eye.files import write_eye
+from echoview.modelling.simulate.folders import write_folder
 from echoview.modelling.training.onsd import usable_threshold
 from echoview.modelling.training.sweeps import Encoder
 from echoview.nets.scorer import ScoreHead

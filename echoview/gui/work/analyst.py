@@ -11,7 +11,7 @@ from echoview.onsd.calipers import Calipers
 from echoview.review.item import Item
 from echoview.review.preferences import Preferences
 from echoview.review.workspace import Question, Workspace
-from echoview.runtime.engines import core_count
+from echoview.runtime.interface import core_count
 
 
 class Analyst(QObject):

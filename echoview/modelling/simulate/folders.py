@@ -10,9 +10,7 @@ import cv2
 from echoview.arrays import Picture
 from echoview.media.clip import SIMULATED_MARK
 from echoview.media.writing import encode_picture, write_video
-from echoview.modelling.simulate.eye.sweep import eye_case
 from echoview.modelling.simulate.heart.cases import echo_case
-from echoview.onsd.key_frames import format_key_frames
 
 Row = dict[str, object]
 
@@ -36,29 +34,12 @@ def write_folder(
 
 def write_echo(folder: Path, index: int, *, seed: int, frame_count: int, fps: float) -> Row:
     case = echo_case(seed, index, frame_count, fps)
-    name = _write_frames(folder, index, case.frames, fps)
+    name = write_frames(folder, index, case.frames, fps)
     faults = ";".join(fault or "" for fault in case.faults)
     return {"path": name, "view": case.view, "exam": case.exam, "faults": faults}
 
 
-def write_eye(folder: Path, index: int, *, seed: int, frame_count: int, fps: float) -> Row:
-    case = eye_case(seed, index, frame_count)
-    row: Row = {
-        "path": _write_frames(folder, index, case.frames, fps),
-        "exam": "onsd",
-        "subject": case.subject,
-        "sweep_type": case.kind,
-        "key_frames": format_key_frames(case.key_frames),
-        "onsd_mm": round(case.sheath_mm, 3),
-        "mm_per_px": round(case.mm_per_px, 5),
-    }
-    if frame_count == 1:
-        row |= {"mask": f"{index:06}.mask.png", "clarity": round(float(case.clarity[0]), 2)}
-        (folder / str(row["mask"])).write_bytes(cv2.imencode(".png", case.masks[0])[1].tobytes())
-    return row
-
-
-def _write_frames(folder: Path, index: int, frames: Sequence[Picture], fps: float) -> str:
+def write_frames(folder: Path, index: int, frames: Sequence[Picture], fps: float) -> str:
     path = folder / f"{index:06}.{'mp4' if len(frames) > 1 else 'jpg'}"
     if len(frames) > 1:
         write_video(path, frames, fps)

@@ -20,8 +20,8 @@ from echoview.media.field import find_field
 from echoview.media.reader import open_clip
 from echoview.media.writing import encode_picture
 from echoview.modelling.training.console import tracked
-from echoview.runtime.engines import core_count
 from echoview.runtime.inputs import CENTRE_SHARE, Preprocessing, centre_square
+from echoview.runtime.interface import core_count
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;

@@ -30,8 +30,8 @@ from echoview.modelling.training.trainer import Trainer
 from echoview.modelling.training.windows import epoch_order
 from echoview.nets.build import build_network, load_network
 from echoview.runtime.bundle import Bundle, Card
-from echoview.runtime.engines import core_count
 from echoview.runtime.inputs import FieldSquare, Preprocessing
+from echoview.runtime.interface import core_count
 
 _GLOBE, _SHEATH = 1, 2
 _CHECKED_SHARE, _MOST_CHECKED = 0.1, 300
