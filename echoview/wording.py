@@ -4,3 +4,8 @@ NOTICE = (
     "For research use, not a medical device. The shipped models were trained on simulation, "
     "and can be wrong: check every suggestion."
 )
+
+
+def percent(probability: float) -> str:
+    """Never 100%: no model here has earned it."""
+    return f"{min(probability, 0.99):.0%}"
