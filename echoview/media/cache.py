@@ -4,7 +4,6 @@ from collections import OrderedDict
 
 from echoview.arrays import Picture
 from echoview.media.clip import Clip, Cursor
-from echoview.media.faults import reading
 
 _OPEN_FILES = 4  # as many as play side by side
 
@@ -20,7 +19,9 @@ class FrameCache:
 
     def frame(self, clip: Clip, index: int) -> Picture:
         key = (clip, index)
-        if key not in self._frames:
+        if key in self._frames:
+            clip.source.verify()
+        else:
             self._frames[key] = self._decode(clip, index)
             self.used_bytes += self._frames[key].nbytes
         self._frames.move_to_end(key)
@@ -33,14 +34,12 @@ class FrameCache:
             self._cursors.popitem()[1].close()
 
     def _decode(self, clip: Clip, index: int) -> Picture:
-        with reading(clip.path):
-            clip.path.stat()  # an open file hides that its drive has gone
-            cursor = self._cursors.pop(clip, None) or clip.decoder.open()
-            try:
-                picture = cursor.read(index)
-            except BaseException:
-                cursor.close()
-                raise
+        cursor = self._cursors.pop(clip, None) or clip.source.open()
+        try:
+            picture = cursor.read(index)
+        except BaseException:
+            cursor.close()
+            raise
         self._cursors[clip] = cursor
         if len(self._cursors) > _OPEN_FILES:
             self._cursors.popitem(last=False)[1].close()

@@ -1,19 +1,31 @@
-"""A still or a cine, with what is known about it. Frames are decoded on demand."""
+"""A still or a cine: its facts, and a source that decodes its frames on demand."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
 
-from echoview.arrays import Picture, Point
-from echoview.media.faults import reading
+from echoview.arrays import Picture
+from echoview.media.facts import UNTIMED_FPS, Facts, Identity, field_values
+from echoview.media.regions import Region
 
-UNTIMED_FPS = 30.0  # a clip without timing is played and sampled at this rate
+__all__ = [
+    "SIMULATED_MARK",
+    "UNTIMED_FPS",
+    "Clip",
+    "Cursor",
+    "Decoder",
+    "FrameSource",
+    "Identity",
+    "Region",
+]
+
 SIMULATED_MARK = "EchoView simulator"  # a DICOM file's maker, or the last bytes of any other file
 
 
 class Cursor(Protocol):
-    """An open file. One thread uses it at a time."""
+    """Open for reading. One thread uses it at a time."""
 
     def read(self, index: int) -> Picture: ...
 
@@ -21,69 +33,50 @@ class Cursor(Protocol):
 
 
 class Decoder(Protocol):
-    """Knows where the frames are, and holds no file open."""
+    """Knows where the frames are, and holds nothing open."""
 
     def open(self) -> Cursor: ...
 
 
-@dataclass(frozen=True)
-class Region:
-    """A part of the picture with a trusted scale."""
+class FrameSource(Decoder, Protocol):
+    """A file, or a device. It and its cursors raise only MediaError."""
 
-    box: tuple[int, int, int, int]  # left, top, right, bottom; the last two are outside it
-    mm_per_px: tuple[float, float]
+    @property
+    def path(self) -> Path: ...
 
-    def holds(self, point: Point) -> bool:
-        left, top, right, bottom = self.box
-        return left - 0.5 <= point[0] < right and top - 0.5 <= point[1] < bottom
+    @property
+    def fingerprint(self) -> str:
+        """Names the content."""
 
-
-@dataclass(frozen=True)
-class Identity:
-    """Whose clip it is, from DICOM. An empty string is unknown."""
-
-    patient_name: str = ""
-    patient_id: str = ""
-    birth_date: str = ""
-    study_uid: str = ""
-    study_date: str = ""
-    acquired: str = ""  # date and time, in a form that sorts
-    series_number: int = 0
-    instance_number: int = 0
-    laterality: str = ""  # R or L
+    def verify(self) -> None:
+        """Raise unless the content is still what was opened."""
 
 
-@dataclass(frozen=True, eq=False)
-class Clip:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Clip(Facts):
+    """Facts that can be played. Two clips are the same only if they are one object."""
+
     path: Path
-    width: int
-    height: int
-    frame_count: int
     decoder: Decoder = field(repr=False)
-    times_s: tuple[float, ...] | None = field(default=None, repr=False)
-    regions: tuple[Region, ...] = ()
-    pixel_aspect: float = 1.0  # a pixel's height over its width
-    identity: Identity | None = field(default=None, repr=False)  # None unless it is DICOM
-    ultrasound: bool = True  # False when the header names another modality
-    simulated: bool = False
-    warnings: tuple[str, ...] = ()
-    details: tuple[tuple[str, str], ...] = ()
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    @classmethod
+    def of(cls, facts: Facts, source: FrameSource) -> "Clip":
+        return cls(**field_values(facts), path=source.path, decoder=source)
 
     @property
-    def fps(self) -> float | None:
-        """The mean rate; None for a still or a clip without timing."""
-        if not self.times_s or self.frame_count < 2:
-            return None
-        return (self.frame_count - 1) / (self.times_s[-1] - self.times_s[0])
+    def facts(self) -> Facts:
+        return Facts(**field_values(self))
 
     @property
-    def mm_per_px(self) -> tuple[float, float] | None:
-        return self.regions[0].mm_per_px if self.regions else None
+    def source(self) -> FrameSource:
+        return cast(FrameSource, self.decoder)
 
     @property
-    def timeline_s(self) -> tuple[float, ...]:
-        """Each frame's time, made up where the file gives none."""
-        return self.times_s or tuple(index / UNTIMED_FPS for index in range(self.frame_count))
+    def fingerprint(self) -> str:
+        return self.source.fingerprint
 
     def frame(self, index: int) -> Picture:
         (picture,) = self.frames([index])
@@ -94,10 +87,6 @@ class Clip:
         wanted = range(self.frame_count) if indices is None else indices
         if any(not 0 <= index < self.frame_count for index in wanted):
             raise IndexError(f"{self.path.name} has frames 0 to {self.frame_count - 1}")
-        with reading(self.path):
-            cursor = self.decoder.open()
-            try:
-                for index in wanted:
-                    yield cursor.read(index)
-            finally:
-                cursor.close()
+        with closing(self.source.open()) as cursor:
+            for index in wanted:
+                yield cursor.read(index)

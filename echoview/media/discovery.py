@@ -10,17 +10,31 @@ from pathlib import Path
 from echoview.errors import MediaError
 from echoview.media import limits
 from echoview.media.faults import reading
-from echoview.media.reader import kind_of
+from echoview.media.reader import Kind, kind_of
 
 # A file with such a name and other content is broken, so it earns a message instead of silence.
-_MEDIA_SUFFIXES = {".dcm", ".dicom", ".mp4", ".mov", ".avi", ".gif", ".png", ".jpg", ".jpeg"}
+_MEDIA_SUFFIXES = {
+    *(".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"),
+    *(".mp4", ".m4v", ".mov", ".avi", ".gif", ".mkv", ".webm", ".wmv", ".mpg", ".mts", ".m2ts"),
+}
+_ARCHIVE_SUFFIXES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".gz"}  # a .docx is a ZIP too
 _DIRECTORY_CLASS = b"1.2.840.10008.1.3.10"
+# The SOP classes of waveforms, presentation states, raw data, reports and documents (PS3.4 B.5).
+_COMPANION_CLASS = re.compile(rb"1\.2\.840\.10008\.5\.1\.4\.1\.1\.(9|11|66|78|79|88|104)(?!\d)")
+_ANY_CLASS = re.compile(rb"1\.2\.840\.10008\.5\.[\d.]+")
 
 
 @dataclass(frozen=True)
 class Found:
     path: Path
     error: str | None = None  # set for a folder or link that cannot be searched
+
+
+@dataclass(frozen=True)
+class Listing:
+    found: list[Found]
+    passed_over: list[Path]  # in a folder, and no DICOM, video, picture or archive
+    companions: list[Path]  # in a folder, and DICOM without an image, such as a scanner's report
 
 
 def natural_order(path: Path) -> list[tuple[int, str]]:
@@ -31,18 +45,27 @@ def natural_order(path: Path) -> list[tuple[int, str]]:
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Found]:
     """Each file once, in order. A file that was named is kept whatever it holds."""
-    search = _Search()
+    return list_files(paths).found
+
+
+def list_files(paths: Iterable[str | os.PathLike[str]]) -> Listing:
+    """`find_files`, with what it left out. Hidden files and DICOMDIRs are not counted."""
+    named = [Path(path) for path in paths]
+    search = _Search({os.path.realpath(path) for path in named})
     found: list[Found] = []
-    for path in map(Path, paths):
+    for path in named:
         try:
             found += list(search.named(path))
         except MediaError as error:
             found.append(Found(path, f"{path.name}: {error}."))
-    return found
+    return Listing(found, search.passed_over, search.companions)
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, named: set[str]) -> None:
+        self.passed_over: list[Path] = []
+        self.companions: list[Path] = []
+        self._named = named
         self._seen: set[str] = set()
         self._entries = self._repeats = 0
 
@@ -89,26 +112,47 @@ class _Search:
                 continue
             elif os.path.isdir(entry):
                 yield from self._folder(entry, depth + 1)
+            elif _is_index(entry):
+                continue
+            elif os.path.realpath(entry) in self._named:
+                yield Found(entry)
+            elif _is_companion(entry):
+                self.companions.append(entry)
             elif _is_worth_opening(entry):
                 yield Found(entry)
+            else:
+                self.passed_over.append(entry)
+
+
+def _head(path: Path) -> bytes:
+    """Nothing for what cannot be read; opening it will name the cause."""
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with path.open("rb") as file:
+            return file.read(512)
+    except OSError:
+        return b""
 
 
 def _is_index(path: Path) -> bool:
     """A DICOMDIR stands for its folder: the files beside it are the truth, and it may be stale."""
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as file:
-        return _DIRECTORY_CLASS in file.read(256)
+    return _DIRECTORY_CLASS in _head(path)[:256]
+
+
+def _is_companion(path: Path) -> bool:
+    own_class = _ANY_CLASS.search(_head(path))
+    return bool(own_class and _COMPANION_CLASS.match(own_class[0]))
 
 
 def _is_worth_opening(path: Path) -> bool:
+    suffix = path.suffix.lower()
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             return False
-        if kind_of(path) is None:
-            return path.suffix.lower() in _MEDIA_SUFFIXES or (
-                not path.suffix and not path.stat().st_size
-            )
-        return not _is_index(path)
+        kind = kind_of(path)
+        if kind is Kind.ARCHIVE:
+            return suffix in _ARCHIVE_SUFFIXES | _MEDIA_SUFFIXES
+        return bool(kind) or suffix in _MEDIA_SUFFIXES or not (suffix or path.stat().st_size)
     except OSError:
         return True  # opening it will name the cause

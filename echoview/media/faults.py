@@ -7,15 +7,30 @@ from pathlib import Path
 from echoview.errors import MediaError
 
 
+class MissingFileError(MediaError):
+    """Nothing is at the path now."""
+
+
+class ChangedFileError(MediaError):
+    """The path now holds other content than the clip's."""
+
+
+class NoImageError(MediaError):
+    """A sound DICOM object of another kind, such as the scanner's own report."""
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
+    """Inside, a MediaError gives only the cause. It may be nested."""
     try:
         yield
     except MediaError as error:
-        raise MediaError(f"{path.name}: {error}.") from error
+        if str(error).startswith(f"{path.name}: "):
+            raise
+        raise type(error)(f"{path.name}: {error}.") from error
     except FileNotFoundError as error:
         cause = "the file is not there. If it is on a USB stick or a share, connect that again"
-        raise MediaError(f"{path.name}: {cause}.") from error
+        raise MissingFileError(f"{path.name}: {cause}.") from error
     except Exception as error:  # parsers and decoders raise every kind of error on damaged data
         if isinstance(error, OSError) and error.strerror:
             raise MediaError(f"{path.name}: cannot be read ({error.strerror}).") from error

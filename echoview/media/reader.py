@@ -1,86 +1,88 @@
 """Opens a file as a Clip. Its first bytes say what it is; its name plays no part."""
 
-import hashlib
 import os
-import stat
 from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
 from echoview.errors import MediaError
-from echoview.media import limits
-from echoview.media.clip import SIMULATED_MARK, Clip
-from echoview.media.faults import reading
-from echoview.media.still import open_still
+from echoview.media import containers, limits, recorded
+from echoview.media.clip import SIMULATED_MARK, Clip, Decoder
+from echoview.media.facts import Facts
+from echoview.media.faults import ChangedFileError, reading
+from echoview.media.fingerprints import fingerprint, released_fingerprint
+from echoview.media.source import FileSource, stamp_of
+from echoview.media.still import is_still, open_still
 from echoview.media.video import open_video
 
-_MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
-_VIDEO_STARTS = (b"GIF8", b"\x1aE\xdf\xa3", b"0&\xb2u", b"\0\0\1\xba")  # GIF, Matroska, WMV, MPEG
-_SAMPLE_BYTES = 2**18
-_SAMPLES = 16
+__all__ = ["Kind", "fingerprint", "kind_of", "open_clip", "released_fingerprint", "stored_clip"]
+
+_ARCHIVE_STARTS = (b"PK\3\4", b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b\x08")
 
 
 class Kind(Enum):
     DICOM = auto()
     VIDEO = auto()
     STILL = auto()
+    ARCHIVE = auto()
 
 
 def kind_of(path: Path) -> Kind | None:
     with path.open("rb") as file:
-        head = file.read(132)
-    if head[128:] == b"DICM":
+        head = file.read(1024)
+    if head[128:132] == b"DICM":
         return Kind.DICOM
-    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) or (head[:2], head[6:10]) == (
-        b"BM",
-        bytes(4),
-    ):
+    if is_still(head):
         return Kind.STILL
-    if head[4:8] in _MP4_BOXES or head[8:12] == b"AVI " or head.startswith(_VIDEO_STARTS):
+    if containers.is_video(head):
         return Kind.VIDEO
+    if head.startswith(_ARCHIVE_STARTS) or head[257:262] == b"ustar":
+        return Kind.ARCHIVE
     # Without a preamble, a data set starts with an early element of group 2 or 8.
     return Kind.DICOM if head[:2] in (b"\2\0", b"\x08\0") and head[3:4] == b"\0" else None
 
 
 def open_clip(path: str | os.PathLike[str]) -> Clip:
-    """Read a file's header. Raises an EchoViewError that names the file and the cause."""
+    """Read a file's facts. Raises an EchoViewError that names the file and the cause."""
     path = Path(path)
     with reading(path):
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise MediaError("it is not an ordinary file")
-        if status.st_size == 0:
-            raise MediaError("the file is empty. Copy it again")
-        if status.st_size > limits.MAX_FILE_BYTES:
-            raise MediaError(f"it is over the limit of {limits.MAX_FILE_BYTES >> 30} GB a file")
-        match kind_of(path):
-            case Kind.DICOM:
-                from echoview.media.dicom.reader import open_dicom  # pydicom is slow to import
-
-                return open_dicom(path)
-            case Kind.VIDEO:
-                return _marked(open_video(path))
-            case Kind.STILL:
-                return _marked(open_still(path))
-        raise MediaError("its content is not DICOM, a video or a picture")
+        stamp = stamp_of(path)
+        facts, decoder = _read(path)
+        facts = replace(facts, recorded=facts.recorded or recorded.from_modification(path))
+        source = FileSource(path, fingerprint(path), _read_decoder, (stamp, decoder))
+        if stamp_of(path) != stamp:
+            raise ChangedFileError("the file changed while it was read. Wait until it is copied")
+    return Clip.of(facts, source)
 
 
-def _marked(clip: Clip) -> Clip:
-    with clip.path.open("rb") as file:
-        file.seek(-len(SIMULATED_MARK), os.SEEK_END)
-        return replace(clip, simulated=file.read() == SIMULATED_MARK.encode())
+def stored_clip(path: Path, facts: Facts, fingerprint: str) -> Clip:
+    """A clip that was opened before. The file is not touched until a frame is asked for."""
+    return Clip.of(facts, FileSource(path, fingerprint, _read_decoder))
 
 
-def fingerprint(path: Path) -> str:
-    """Names a file by content. Over 4 MB it is sampled, so a USB stick is not read whole.
+def _read_decoder(path: Path) -> Decoder:
+    return _read(path)[1]
 
-    Saved reviews are filed under this value: it must never change.
-    """
-    with reading(path), path.open("rb") as file:
-        size = file.seek(0, os.SEEK_END)
-        digest = hashlib.sha256(str(size).encode())
-        span = max(size - _SAMPLE_BYTES, 0)
-        for sample in range(_SAMPLES if span else 1):
-            file.seek(span * sample // (_SAMPLES - 1))
-            digest.update(file.read(_SAMPLE_BYTES))
-    return digest.hexdigest()[:32]
+
+def _read(path: Path) -> tuple[Facts, Decoder]:
+    size = path.stat().st_size
+    if size == 0:
+        raise MediaError("the file is empty. Copy it again")
+    if size > limits.MAX_FILE_BYTES:
+        raise MediaError(f"it is over the limit of {limits.MAX_FILE_BYTES >> 30} GB a file")
+    match kind_of(path):
+        case Kind.DICOM:
+            from echoview.media.dicom.reader import open_dicom  # pydicom is slow to import
+
+            return open_dicom(path)
+        case Kind.VIDEO:
+            facts, decoder = open_video(path)
+        case Kind.STILL:
+            facts, decoder = open_still(path)
+        case Kind.ARCHIVE:
+            raise MediaError("it is an archive, such as a ZIP. Unpack it, and open the folder")
+        case None:
+            raise MediaError("its content is not DICOM, a video or a picture")
+    with path.open("rb") as file:
+        file.seek(max(size - len(SIMULATED_MARK), 0))
+        return replace(facts, simulated=file.read() == SIMULATED_MARK.encode()), decoder

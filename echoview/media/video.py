@@ -16,8 +16,9 @@ import numpy as np
 
 from echoview.arrays import Picture
 from echoview.errors import MediaError
-from echoview.media import limits
-from echoview.media.clip import Clip
+from echoview.media import containers, limits, recorded
+from echoview.media.clip import Decoder
+from echoview.media.facts import Facts
 
 _ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _SEEK_BEYOND = 60  # frames; nearer ones are quicker to decode in order
@@ -91,6 +92,7 @@ class Video:
     height: int
     frame_count: int
     stamps_ms: tuple[float, ...]  # empty unless they rise
+    pixel_aspect: float
     cut_short: bool
 
     def open(self) -> _Capture:
@@ -109,6 +111,7 @@ def survey(stream: Callable[[], BinaryIO]) -> Video:
         if rate <= 240:  # a higher one is a clock's rate, and the count is then a guess from it
             limits.check_frames(int(declared))
         height, width = capture.read(0).shape[:2]
+        aspect = _pixel_aspect(video)
         stamps = [video.get(cv2.CAP_PROP_POS_MSEC)]
         while video.grab():
             stamps.append(video.get(cv2.CAP_PROP_POS_MSEC))
@@ -116,36 +119,36 @@ def survey(stream: Callable[[], BinaryIO]) -> Video:
     finally:
         capture.close()
     rising = all(earlier < later for earlier, later in pairwise(stamps))
-    short = len(stamps) < declared and _ends_early(stream)
-    return Video(stream, width, height, len(stamps), tuple(stamps) if rising else (), short)
-
-
-def _ends_early(stream: Callable[[], BinaryIO]) -> bool:
-    """Whether an AVI or MP4 container claims more bytes than the file has."""
     with stream() as file:
-        head, size = file.read(8), file.seek(0, io.SEEK_END)
-        if head.startswith(b"RIFF"):
-            return int.from_bytes(head[4:], "little") > size
-        position = 0
-        while head[4:].isalnum() and position < size:
-            file.seek(position)
-            box = file.read(16)
-            length = int.from_bytes(box[:4])
-            position += max(8, {0: size - position, 1: int.from_bytes(box[8:])}.get(length, length))
-        return position > size
+        short = containers.ends_early(file)
+    return Video(stream, width, height, len(stamps), tuple(stamps) if rising else (), aspect, short)
 
 
-def open_video(path: Path) -> Clip:
+def _pixel_aspect(video: cv2.VideoCapture) -> float:
+    """A pixel's height over its width, once the picture is upright."""
+    wide, high = video.get(cv2.CAP_PROP_SAR_NUM), video.get(cv2.CAP_PROP_SAR_DEN)
+    if not 0 < high / 4 < wide < high * 4:
+        return 1.0
+    return (
+        wide / high if round(video.get(cv2.CAP_PROP_ORIENTATION_META)) % 180 == 90 else high / wide
+    )
+
+
+def open_video(path: Path) -> tuple[Facts, Decoder]:
     video = survey(lambda: path.open("rb"))
     times_s = tuple((stamp - video.stamps_ms[0]) / 1000 for stamp in video.stamps_ms)
     warning = f"The file is cut short. Its first {video.frame_count} frames are shown."
-    return Clip(
-        path,
+    with path.open("rb") as file:
+        when = recorded.from_metadata(containers.creation_time(file))
+    facts = Facts(
         video.width,
         video.height,
         video.frame_count,
-        video,
         times_s=times_s if len(times_s) > 1 else None,
+        pixel_aspect=video.pixel_aspect,
+        recorded=when,
+        lossy=True,
         warnings=(warning,) if video.cut_short else (),
         details=(("Format", "Video"),),
     )
+    return facts, video

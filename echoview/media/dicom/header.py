@@ -1,18 +1,19 @@
-"""Times, scale and identity. Only the tags needed are read, since any other may be malformed."""
+"""Times and identity. Only the tags needed are read, since any other may be malformed."""
 
-import math
+from datetime import datetime, time
 from itertools import accumulate
-from typing import Any
 
-from pydicom import Dataset
-from pydicom.multival import MultiValue
+from pydicom import Dataset, uid
+from pydicom.tag import Tag
 
-from echoview.media.clip import Identity, Region
+from echoview.media.dicom.values import number, numbers, parse_date, parse_time, text, value
+from echoview.media.facts import Identity, Recorded, TimeSource
 
-_FLAT_IMAGE = 1  # Region Spatial Format, PS3.3 C.8.5.5.1.1
-_CENTIMETRES = 3
-_PLAUSIBLE_DEPTH_MM = (2, 400)
+__all__ = ["details", "frame_times_s", "identity", "is_lossy", "recorded", "text"]
+
 _PLAUSIBLE_INTERVAL_MS = (0.1, 60_000)
+_ALWAYS_LOSSY = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, *uid.MPEGTransferSyntaxes)
+_MAYBE_LOSSY = (uid.JPEGLSNearLossless, uid.JPEG2000, uid.HTJ2K)
 _DETAILS = {
     "Modality": "Modality",
     "Manufacturer": "Manufacturer",
@@ -24,40 +25,14 @@ _DETAILS = {
 }
 
 
-def value(data: Dataset, keyword: str) -> Any:
-    """None when the tag is absent or cannot be parsed."""
-    try:
-        return data.get(keyword)
-    except Exception:  # pydicom parses on access, and what it raises depends on the damage
-        return None
-
-
-def text(data: Dataset, keyword: str) -> str:
-    return str(value(data, keyword) or "").strip()
-
-
-def numbers(data: Dataset, keyword: str) -> list[float]:
-    found = value(data, keyword)
-    try:
-        parsed = [
-            float(item) for item in (found if isinstance(found, MultiValue | list) else [found])
-        ]
-    except (TypeError, ValueError):
-        return []
-    return parsed if all(map(math.isfinite, parsed)) else []
-
-
-def number(data: Dataset, keyword: str) -> float:
-    """Zero when the tag is absent."""
-    return next(iter(numbers(data, keyword)), 0.0)
-
-
 def frame_times_s(data: Dataset, frame_count: int) -> tuple[float, ...] | None:
     steps = frame_count - 1
     rates = number(data, "CineRate"), number(data, "RecommendedDisplayFrameRate")
+    vector = numbers(data, "FrameTimeVector")[1:frame_count]  # the first entry precedes the clip
+    even = [number(data, "FrameTime")] * steps
+    points_at_even = value(data, "FrameIncrementPointer") == Tag("FrameTime")
     choices = [
-        numbers(data, "FrameTimeVector")[1:frame_count],  # the first entry precedes the clip
-        [number(data, "FrameTime")] * steps,
+        *((even, vector) if points_at_even else (vector, even)),
         *([1000 / rate] * steps for rate in rates if rate),
     ]
     shortest, longest = _PLAUSIBLE_INTERVAL_MS
@@ -67,50 +42,61 @@ def frame_times_s(data: Dataset, frame_count: int) -> tuple[float, ...] | None:
     return None
 
 
-def regions(data: Dataset, width: int, height: int) -> tuple[tuple[Region, ...], list[str]]:
-    """The 2D regions, or none and a warning: one wrong region discredits the whole header."""
-    found = []
-    for item in value(data, "SequenceOfUltrasoundRegions") or ():
-        if not isinstance(item, Dataset) or number(item, "RegionSpatialFormat") != _FLAT_IMAGE:
-            continue
-        if any(number(item, f"PhysicalUnits{axis}Direction") != _CENTIMETRES for axis in "XY"):
-            continue
-        corners = ("MinX0", "MinY0", "MaxX1", "MaxY1")
-        left, top, right, bottom = (int(number(item, f"RegionLocation{end}")) for end in corners)
-        across, down = (abs(number(item, f"PhysicalDelta{axis}")) * 10 for axis in "XY")
-        # Some scanners give the edge just outside the picture, so equality is allowed.
-        if not (0 <= left < right <= width and 0 <= top < bottom <= height):
-            return (), ["The header's scale does not fit this picture, so it is not used."]
-        shallowest, deepest = _PLAUSIBLE_DEPTH_MM
-        if not (shallowest <= (bottom - top) * down <= deepest and down / 4 < across < down * 4):
-            return (), ["The header's scale implies an impossible depth, so it is not used."]
-        box = (left, top, min(right + 1, width), min(bottom + 1, height))
-        found.append(Region(box, (across, down)))
-    return tuple(found), []
-
-
-def pixel_aspect(data: Dataset, trusted: tuple[Region, ...]) -> float:
-    ratio = trusted[0].mm_per_px[::-1] if trusted else numbers(data, "PixelAspectRatio")
-    usable = len(ratio) == 2 and 0 < ratio[1] / 4 < ratio[0] < ratio[1] * 4
-    return ratio[0] / ratio[1] if usable else 1.0
+def recorded(data: Dataset) -> Recorded | None:
+    whole = text(data, "AcquisitionDateTime")
+    written = [(whole[:8], whole[8:])] + [
+        (text(data, f"{event}Date"), text(data, f"{event}Time"))
+        for event in ("Acquisition", "Content", "Series", "Study")
+    ]
+    moments = [(parse_date(day), parse_time(clock)) for day, clock in written]
+    days = [day for day, _ in moments if day]
+    if not days:
+        return None
+    for day, clock in moments:
+        if clock:
+            return Recorded(datetime.combine(day or days[0], clock))
+    return Recorded(datetime.combine(days[0], time()), TimeSource.DATE_ONLY)
 
 
 def identity(data: Dataset) -> Identity:
-    date = text(data, "AcquisitionDate") or text(data, "ContentDate") or text(data, "StudyDate")
-    time = text(data, "AcquisitionTime") or text(data, "ContentTime")
     side = text(data, "ImageLaterality") or text(data, "Laterality")
+    sex = text(data, "PatientSex")[:1].upper()
+    birth, when = text(data, "PatientBirthDate"), recorded(data)
+    study_time = parse_time(text(data, "StudyTime"))
+    height, weight = number(data, "PatientSize"), number(data, "PatientWeight")
+    height *= 100 if height < 3 else 1  # metres are asked for, and centimetres often typed
     return Identity(
         patient_name=text(data, "PatientName"),
         patient_id=text(data, "PatientID"),
-        birth_date=text(data, "PatientBirthDate"),
+        birth_date=_plain_date(birth) or (birth if birth.strip("0.-/") else ""),
         study_uid=text(data, "StudyInstanceUID"),
-        study_date=text(data, "StudyDate"),
-        acquired=text(data, "AcquisitionDateTime") or date + time,
+        study_date=_plain_date(text(data, "StudyDate")),
+        acquired=f"{when.time:%Y%m%d%H%M%S.%f}".removesuffix(".000000") if when else "",
         series_number=int(number(data, "SeriesNumber")),
         instance_number=int(number(data, "InstanceNumber")),
         laterality=side if side in ("R", "L") else "",
+        issuer=text(data, "IssuerOfPatientID"),
+        sex=sex if sex in ("F", "M", "O") else "",
+        study_time=f"{study_time:%H%M%S}" if study_time else "",
+        accession=text(data, "AccessionNumber"),
+        operator=text(data, "OperatorsName").replace("\\", "; "),
+        institution=text(data, "InstitutionName"),
+        height_cm=round(height, 1) if 20 <= height <= 275 else None,
+        weight_kg=weight if 0.2 <= weight <= 650 else None,
+        series_uid=text(data, "SeriesInstanceUID"),
+        instance_uid=text(data, "SOPInstanceUID"),
     )
+
+
+def is_lossy(data: Dataset, syntax: uid.UID) -> bool:
+    flag = numbers(data, "LossyImageCompression")
+    return flag == [1] or syntax in _ALWAYS_LOSSY or (not flag and syntax in _MAYBE_LOSSY)
 
 
 def details(data: Dataset) -> list[tuple[str, str]]:
     return [(label, shown) for label, keyword in _DETAILS.items() if (shown := text(data, keyword))]
+
+
+def _plain_date(written: str) -> str:
+    day = parse_date(written)
+    return day.isoformat().replace("-", "") if day else ""

@@ -12,7 +12,8 @@ from pydicom.pixels import apply_color_lut, get_decoder
 
 from echoview.arrays import Array, Picture
 from echoview.errors import MediaError
-from echoview.media.dicom import header, jpeg
+from echoview.media.dicom import jpeg
+from echoview.media.dicom.values import number, text
 
 
 class PixelFormat:
@@ -20,16 +21,16 @@ class PixelFormat:
         self.width, self.height = int(data.Columns), int(data.Rows)
         self._syntax = syntax
         self._photometric = str(data.PhotometricInterpretation)
-        self._bits = int(header.number(data, "BitsStored") or data.BitsAllocated)
+        self._bits = int(number(data, "BitsStored") or data.BitsAllocated)
         self._options: dict[str, Any] = {
             "rows": self.height,
             "columns": self.width,
             "number_of_frames": 1,
-            "samples_per_pixel": int(header.number(data, "SamplesPerPixel") or 1),
+            "samples_per_pixel": int(number(data, "SamplesPerPixel") or 1),
             "bits_allocated": int(data.BitsAllocated),
             "bits_stored": self._bits,
-            "pixel_representation": int(header.number(data, "PixelRepresentation")),
-            "planar_configuration": int(header.number(data, "PlanarConfiguration")),
+            "pixel_representation": int(number(data, "PixelRepresentation")),
+            "planar_configuration": int(number(data, "PlanarConfiguration")),
             "photometric_interpretation": self._photometric,
             "pixel_keyword": "PixelData",
             "pixel_vr": pixel_vr,
@@ -90,13 +91,13 @@ class PixelFormat:
 
 def _window(data: Dataset) -> tuple[float, float] | None:
     """The stored values that show as black and white in a picture deeper than 8 bits."""
-    centre, width = header.number(data, "WindowCenter"), header.number(data, "WindowWidth")
+    centre, width = number(data, "WindowCenter"), number(data, "WindowWidth")
     slope, intercept = (
-        header.number(data, "RescaleSlope") or 1,
-        header.number(data, "RescaleIntercept"),
+        number(data, "RescaleSlope") or 1,
+        number(data, "RescaleIntercept"),
     )
     if width > 0 and slope > 0:
         return (centre - width / 2 - intercept) / slope, (centre + width / 2 - intercept) / slope
-    if header.text(data, "Modality") == "US":  # one range for the clip, or its gain would flicker
-        return 0, 2 ** (header.number(data, "BitsStored") or 16) - 1
+    if text(data, "Modality") == "US":  # one range for the clip, or its gain would flicker
+        return 0, 2 ** (number(data, "BitsStored") or 16) - 1
     return None

@@ -16,7 +16,12 @@ from echoview.errors import MediaError
 from echoview.media import limits, video
 from echoview.media.clip import SIMULATED_MARK, Clip, Decoder
 from echoview.media.dicom import header, layout
+from echoview.media.dicom.calibration import read_calibration
 from echoview.media.dicom.pixels import PixelFormat
+from echoview.media.dicom.values import number, text
+from echoview.media.facts import Facts
+from echoview.media.faults import NoImageError, reading
+from echoview.media.regions import Mode
 
 Opener = Callable[[], BinaryIO]
 _MAYBE_ULTRASOUND = {"US", "IVUS", "OT", "SC", "XC", ""}  # frame grabbers write the vague ones
@@ -48,14 +53,23 @@ def read_header(path: Path) -> Dataset:
         return dcmread(file, stop_before_pixels=True, force=True)
 
 
-def open_dicom(path: Path) -> Clip:
+def header_of(clip: Clip) -> Dataset:
+    """Raises if the file is no longer the clip's."""
+    try:
+        with reading(clip.path):
+            return read_header(clip.path)
+    finally:
+        clip.source.verify()
+
+
+def open_dicom(path: Path) -> tuple[Facts, Decoder]:
     stream = _opener(path)
     with stream() as file:
         data = dcmread(file, stop_before_pixels=True, force=True)
         syntax = _transfer_syntax(data)
         pixel_vr, length = _enter_pixel_data(file, data, syntax)
         width, height = int(data.Columns), int(data.Rows)
-        declared = max(int(header.number(data, "NumberOfFrames")), 1)
+        declared = max(int(number(data, "NumberOfFrames")), 1)
         limits.check_picture(width, height)
         limits.check_frames(declared)
         decoder: Decoder
@@ -75,30 +89,33 @@ def open_dicom(path: Path) -> Clip:
         raise MediaError("the file is cut short before its first whole frame. Copy it again")
     limits.check_frames(count)
 
-    regions, notes = header.regions(data, width, height)
+    calibration = read_calibration(data, width, height)
+    notes = list(calibration.warnings)
     times_s = header.frame_times_s(data, count)
-    modality = header.text(data, "Modality")
+    modality = text(data, "Modality")
     if count < declared:
         notes.append(f"The file is cut short: it holds {count} of its {declared} frames.")
     if count > 1 and times_s is None:
         notes.append("The file gives no frame times, so the speed shown is not the true one.")
     if modality not in _MAYBE_ULTRASOUND:
         notes.append(f"This is a {modality} image, not ultrasound.")
-    return Clip(
-        path,
+    facts = Facts(
         width,
         height,
         count,
-        decoder,
         times_s=times_s,
-        regions=regions,
-        pixel_aspect=header.pixel_aspect(data, regions),
+        all_regions=calibration.regions,
+        pixel_aspect=calibration.pixel_aspect,
+        mode=calibration.mode or Mode.TWO_D,
+        recorded=header.recorded(data),
+        lossy=header.is_lossy(data, syntax),
         identity=header.identity(data),
         ultrasound=modality in _MAYBE_ULTRASOUND,
-        simulated=header.text(data, "Manufacturer") == SIMULATED_MARK,
+        simulated=text(data, "Manufacturer") == SIMULATED_MARK,
         warnings=tuple(notes),
         details=(("Format", f"DICOM, {syntax.name}"), *header.details(data)),
     )
+    return facts, decoder
 
 
 def _opener(path: Path) -> Opener:
@@ -123,7 +140,7 @@ def _opener(path: Path) -> Opener:
 def _transfer_syntax(data: Dataset) -> uid.UID:
     implicit = data.original_encoding[0]
     unstated = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
-    syntax = uid.UID(header.text(data.file_meta, "TransferSyntaxUID") or unstated)
+    syntax = uid.UID(text(data.file_meta, "TransferSyntaxUID") or unstated)
     decodable = (
         *uid.UncompressedTransferSyntaxes,
         *uid.JPEGTransferSyntaxes,
@@ -140,12 +157,12 @@ def _transfer_syntax(data: Dataset) -> uid.UID:
 def _enter_pixel_data(file: BinaryIO, data: Dataset, syntax: uid.UID) -> tuple[str, int]:
     """Step over the element's header, and give its value representation and length."""
     if file.read(4) not in _PIXEL_TAGS:
-        kind = uid.UID(header.text(data, "SOPClassUID")).name.removesuffix(" Storage")
+        kind = uid.UID(text(data, "SOPClassUID")).name.removesuffix(" Storage")
         if "Rows" in data or "Image" in kind or not kind:
             raise MediaError(
                 "the file has no pixel data; it is cut short or damaged. Copy it again"
             )
-        raise MediaError(f"it is a DICOM {kind}, which holds no image")
+        raise NoImageError(f"it is a DICOM {kind}, which holds no image")
     field, pixel_vr = file.read(4), "OW"
     if field in (b"OB\0\0", b"OW\0\0", b"UN\0\0"):  # some writers are explicit whatever they claim
         field, pixel_vr = file.read(4), field[:2].decode()

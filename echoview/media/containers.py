@@ -1,0 +1,161 @@
+"""The few facts about a video's container that OpenCV does not pass on."""
+
+import io
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import BinaryIO
+
+_HEAD_BYTES = 2**16
+_MAX_BOXES = 100_000
+_MAX_MOVIE_BYTES = 2**24
+_MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
+_GIF, _MATROSKA, _ASF, _PROGRAM_STREAM = b"GIF8", b"\x1aE\xdf\xa3", b"0&\xb2u", b"\0\0\1\xba"
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+_ISO_TIME = rb"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)"
+
+
+def is_video(head: bytes) -> bool:
+    """From a file's first kilobyte."""
+    return (
+        head[4:8] in _MP4_BOXES
+        or head[8:12] == b"AVI "
+        or head.startswith((_GIF, _MATROSKA, _ASF, _PROGRAM_STREAM))
+        or _packet_bytes(head) > 0
+    )
+
+
+def creation_time(file: BinaryIO) -> datetime | None:
+    """With a zone where the container has one."""
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    with suppress(ValueError, OverflowError, IndexError, struct.error):
+        if head[4:8] in _MP4_BOXES:
+            return _movie_time(file)
+        if head.startswith(_MATROSKA) and (found := re.search(rb"\x44\x61\x88(.{8})", head, re.S)):
+            nanoseconds = int.from_bytes(found[1], signed=True)
+            return _since(2001, nanoseconds / 1e9) if nanoseconds else None
+        if head.startswith(_ASF):
+            (ticks,) = struct.unpack_from("<Q", head, head.index(_ASF_FILE_PROPERTIES) + 48)
+            return _since(1601, ticks / 1e7)
+        if head.startswith(b"RIFF"):
+            return _riff_time(head)
+        if _packet_bytes(head):
+            return _camcorder_time(head)
+    return None
+
+
+def ends_early(file: BinaryIO) -> bool:
+    """Whether the container promises more bytes than the file has."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    if head.startswith(b"RIFF"):
+        return _riff_end(file, size) > size
+    if head[4:8] in _MP4_BOXES:
+        return any(end > size for _, _, end in _boxes(file))
+    if head.startswith(_MATROSKA):
+        return _matroska_end(file, size) > size
+    if head.startswith(_ASF) and (start := head.find(_ASF_FILE_PROPERTIES)) > 0:
+        return int.from_bytes(head[start + 40 : start + 48], "little") > size
+    if head.startswith(_GIF):
+        return not _gif_is_whole(file)
+    return bool((packet := _packet_bytes(head)) and size % packet)
+
+
+def _packet_bytes(head: bytes) -> int:
+    """Zero unless it is an MPEG transport stream. A camcorder's puts a time before each packet."""
+    for start, length in ((0, 188), (4, 192)):
+        if head[start::length][:5] == b"GGGGG" and head[start + 1] != ord("G"):
+            return length
+    return 0
+
+
+def _boxes(file: BinaryIO) -> Iterator[tuple[bytes, int, int]]:
+    """The name, start and end of each of an MP4's outermost boxes."""
+    position, size = 0, file.seek(0, io.SEEK_END)
+    for _ in range(_MAX_BOXES):
+        file.seek(min(position, size))
+        box = file.read(16)
+        if len(box) < 8 or not box[4:8].isalnum():
+            return
+        length = int.from_bytes(box[:4])
+        length = max(8, {0: size - position, 1: int.from_bytes(box[8:])}.get(length, length))
+        yield box[4:8], position, position + length
+        position += length
+
+
+def _movie_time(file: BinaryIO) -> datetime | None:
+    for name, start, end in _boxes(file):
+        if name != b"moov":
+            continue
+        file.seek(start)
+        movie = file.read(min(end - start, _MAX_MOVIE_BYTES))
+        # A phone's own tag outlives trimming and sharing, which reset the movie header's time.
+        for tag in (rb"com\.apple\.quicktime\.creationdate.*?data.{8}", rb"\xa9day.{4,16}?"):
+            if found := re.search(tag + _ISO_TIME, movie, re.S):
+                return datetime.fromisoformat(found[1].decode())
+        header = movie.index(b"mvhd") + 4
+        (seconds,) = struct.unpack_from(">Q" if movie[header] else ">L", movie, header + 4)
+        return _since(1904, seconds)
+    return None
+
+
+def _riff_time(head: bytes) -> datetime | None:
+    """Cameras write IDIT as C's `asctime` or as EXIF does; editors write ICRD."""
+    if found := re.search(rb"IDIT.{4}\w{3} (\w{3}) +(\d+) ([\d:]{8}) (\d{4})", head, re.S):
+        name, day, clock, year = (part.decode() for part in found.groups())
+        month = "janfebmaraprmayjunjulaugsepoctnovdec".index(name.lower()) // 3 + 1
+        return datetime.fromisoformat(f"{year}-{month:02}-{day:0>2} {clock}")
+    if found := re.search(rb"IDIT.{4}(\d{4})\D(\d\d)\D(\d\d)\D+([\d:]{8})", head, re.S):
+        return datetime.fromisoformat((b"%s-%s-%s %s" % found.groups()).decode())
+    found = re.search(rb"ICRD.{4}" + _ISO_TIME, head, re.S)
+    return datetime.fromisoformat(found[1].decode()) if found else None
+
+
+def _camcorder_time(head: bytes) -> datetime | None:
+    """AVCHD keeps the clock as binary-coded decimals, in the first picture's user data."""
+    found = re.search(rb"MDPM.\x18.(.{3})\x19(.{4})", head.replace(b"\0\0\3", b"\0\0"), re.S)
+    return datetime.strptime((found[1] + found[2]).hex(), "%Y%m%d%H%M%S") if found else None
+
+
+def _since(year: int, seconds: float) -> datetime:
+    return datetime(year, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
+def _riff_end(file: BinaryIO, size: int) -> int:
+    """An AVI of over a gigabyte is several RIFF chunks."""
+    position = 0
+    for _ in range(_MAX_BOXES):
+        file.seek(min(position, size))
+        chunk = file.read(8)
+        if not chunk.startswith(b"RIFF"):
+            break
+        position += 8 + int.from_bytes(chunk[4:], "little")
+    return position
+
+
+def _matroska_end(file: BinaryIO, size: int) -> int:
+    """A recorder that streams leaves sizes unknown, so such an element is entered instead."""
+    position = 0
+    for _ in range(_MAX_BOXES):
+        file.seek(min(position, size))
+        element = file.read(12).ljust(12, b"\0")
+        name_bytes = 9 - element[0].bit_length()
+        if name_bytes > 4:
+            break
+        size_bytes = 9 - element[name_bytes].bit_length()
+        unknown = 2 ** (7 * size_bytes) - 1
+        length = int.from_bytes(element[name_bytes : name_bytes + size_bytes]) & unknown
+        position += name_bytes + size_bytes + (0 if length == unknown else length)
+        if element.startswith(b"\x18\x53\x80\x67") and length != unknown:  # the whole segment
+            break
+    return position
+
+
+def _gif_is_whole(file: BinaryIO) -> bool:
+    """Its last block and the file each have a closing byte."""
+    file.seek(max(file.seek(0, io.SEEK_END) - 64, 0))
+    return re.search(rb"\0;[\0\s -~]*\Z", file.read()) is not None

@@ -1,0 +1,136 @@
+"""What is known about a clip, as plain data that can be pickled or stored as JSON."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any
+
+from echoview.media.regions import Mode, Region
+
+UNTIMED_FPS = 30.0  # a clip without timing is played and sampled at this rate
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Whose clip it is, from DICOM. An empty string is unknown."""
+
+    patient_name: str = ""
+    patient_id: str = ""
+    birth_date: str = ""  # YYYYMMDD; one that is no date stays as written, to tell patients apart
+    study_uid: str = ""
+    study_date: str = ""  # YYYYMMDD
+    acquired: str = ""  # date and time, in a form that sorts
+    series_number: int = 0
+    instance_number: int = 0
+    laterality: str = ""  # R or L
+    issuer: str = ""  # of the patient's ID
+    sex: str = ""  # F, M or O
+    study_time: str = ""  # HHMMSS
+    accession: str = ""
+    operator: str = ""
+    institution: str = ""
+    height_cm: float | None = None
+    weight_kg: float | None = None
+    series_uid: str = ""
+    instance_uid: str = ""
+
+    @property
+    def born(self) -> date | None:
+        try:
+            return date.fromisoformat(self.birth_date)
+        except ValueError:
+            return None
+
+
+class TimeSource(StrEnum):
+    METADATA = "metadata"
+    DATE_ONLY = "date_only"  # the file gives a day; the time is its midnight
+    MODIFIED = "modified"  # only the file's modification time, which copying may have changed
+
+
+@dataclass(frozen=True)
+class Recorded:
+    time: datetime  # on the wall clock, without a zone
+    source: TimeSource = TimeSource.METADATA
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A field that is added must have a default, since stored facts lack it."""
+
+    width: int
+    height: int
+    frame_count: int
+    times_s: tuple[float, ...] | None = field(default=None, repr=False)
+    all_regions: tuple[Region, ...] = ()
+    pixel_aspect: float = 1.0  # a pixel's height over its width
+    mode: Mode = Mode.TWO_D
+    identity: Identity | None = field(default=None, repr=False)  # None unless it is DICOM
+    recorded: Recorded | None = field(default=None, repr=False)  # every file has one
+    lossy: bool = False  # whether the pixels have ever been through lossy compression
+    ultrasound: bool = True  # False when the header names another modality
+    simulated: bool = False
+    warnings: tuple[str, ...] = ()
+    details: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        """Those with millimetres both ways."""
+        return tuple(region for region in self.all_regions if not region.kind.is_strip)
+
+    @property
+    def mm_per_px(self) -> tuple[float, float] | None:
+        return self.regions[0].mm_per_px if self.regions else None
+
+    @property
+    def fps(self) -> float | None:
+        """The mean rate; None for a still or a clip without timing."""
+        if not self.times_s or self.frame_count < 2:
+            return None
+        return (self.frame_count - 1) / (self.times_s[-1] - self.times_s[0])
+
+    @property
+    def timeline_s(self) -> tuple[float, ...]:
+        """Each frame's time, made up where the file gives none."""
+        return self.times_s or tuple(index / UNTIMED_FPS for index in range(self.frame_count))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for `json.dumps`."""
+        stored = asdict(Facts(**field_values(self)))
+        if self.recorded:
+            stored["recorded"]["time"] = self.recorded.time.isoformat()
+        return stored
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Facts":
+        """Keys of a later version are ignored, and those that an earlier one lacked default."""
+        values = _known(cls, stored)
+        values["all_regions"] = tuple(map(region_from_dict, stored.get("all_regions", ())))
+        values["mode"] = Mode(stored.get("mode", Mode.TWO_D))
+        if identity := stored.get("identity"):
+            values["identity"] = Identity(**_known(Identity, identity))
+        if recorded := stored.get("recorded"):
+            time = datetime.fromisoformat(recorded["time"])
+            values["recorded"] = Recorded(time, TimeSource(recorded["source"]))
+        return cls(**values)
+
+
+def field_values(facts: Facts) -> dict[str, Any]:
+    """Only the fields of Facts, also from a Clip."""
+    return {each.name: getattr(facts, each.name) for each in fields(Facts)}
+
+
+def region_from_dict(stored: Mapping[str, Any]) -> Region:
+    """The inverse of `dataclasses.asdict`, also after JSON."""
+    values = _known(Region, stored)
+    values["kind"] = Mode(stored.get("kind", Mode.TWO_D))
+    return Region(**values)
+
+
+def _known(kind: type[Facts | Identity | Region], stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {each.name: _frozen(stored[each.name]) for each in fields(kind) if each.name in stored}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
