@@ -14,7 +14,7 @@ from echoview.modelling.simulate.rng import Rng
 
 _FPS = 20
 _HEARTS = (("A4C", 3), ("PLAX", 3), ("PSAX_PM", 3), ("PSAX_AV", 3), ("SC4C", 3))  # view and seed
-_EYES = (("R", 14), ("L", 12))  # side and case
+_EYES = (("R", 78), ("L", 80))  # side and case
 _POOR_FRAMES = range(26, 40)  # of the first clip, so that its uncertainty has a shape
 
 

@@ -21,6 +21,8 @@ def write_eye(folder: Path, index: int, *, seed: int, frame_count: int, fps: flo
         "mm_per_px": round(case.mm_per_px, 5),
     }
     if frame_count == 1:
-        row |= {"mask": f"{index:06}.mask.png", "clarity": round(float(case.clarity[0]), 2)}
-        (folder / str(row["mask"])).write_bytes(cv2.imencode(".png", case.masks[0])[1].tobytes())
-    return row
+        for column, mask in {"mask": case.masks[0], "nerve_mask": case.nerves[0]}.items():
+            row[column] = name = f"{index:06}.{column}.png"
+            (folder / name).write_bytes(cv2.imencode(".png", mask)[1].tobytes())
+        row["clarity"] = round(float(case.clarity[0]), 2)
+    return row | {"nerve_mm": round(case.nerve_mm, 3) if case.nerve_mm else ""}

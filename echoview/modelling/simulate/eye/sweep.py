@@ -9,24 +9,28 @@ from echoview.arrays import Array, Picture
 from echoview.modelling.simulate import beam
 from echoview.modelling.simulate.eye import motion
 from echoview.modelling.simulate.eye.anatomy import HUMAN, Eye, Plane
-from echoview.modelling.simulate.eye.echoes import Echoes
+from echoview.modelling.simulate.eye.echoes import NERVE, SHEATH, Echoes
+from echoview.modelling.simulate.eye.shapes import ridge
 from echoview.modelling.simulate.rng import Rng
 from echoview.modelling.simulate.screen import Screen
 
 KEY_MISS = 0.35  # of the sheath's radius; the cut is then at least 94% of the diameter
 SWEEPS_A_SUBJECT = 3
-_USELESS_MISS = 0.9
+_CLARITY_BY_MISS = {0: 1, KEY_MISS: 0.85, 0.8: 0}
+_SIDE_PX = 224
 
 
 @dataclass(frozen=True)
 class EyeCase:
     frames: list[Picture]
     masks: list[Array]  # 1 globe, 2 sheath
+    nerves: list[Array]  # 1 where the sheath holds the nerve
     misses: Array  # each frame's distance from the site, in sheath radii
     subject: str
     kind: str
     specimen: str
     sheath_mm: float
+    nerve_mm: float | None  # a phantom has no nerve
     mm_per_px: float
 
     @property
@@ -35,9 +39,8 @@ class EyeCase:
 
     @property
     def clarity(self) -> Array:
-        return np.asarray(
-            np.interp(np.minimum(self.misses, 9), [KEY_MISS + 0.1, _USELESS_MISS], [1, 0])
-        )
+        misses, clarities = zip(*_CLARITY_BY_MISS.items(), strict=True)
+        return np.asarray(np.interp(np.minimum(self.misses, 9), misses, clarities))
 
 
 def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> EyeCase:
@@ -48,9 +51,8 @@ def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> Eye
     move, rhythm = kind.split("-")
     radius = eye.sheath_mm / 2
     if frame_count == 1:
-        offsets = np.array(
-            [rng.normal(0.25 * radius) if rng.chance(0.52) else rng.sign() * rng(0.5 * radius, 8.5)]
-        )
+        near, far = rng.normal(0.2 * radius), rng(0.4 * radius, rng.pick([1.2 * radius, 6, 11]))
+        offsets = np.array([near if rng.chance(0.62) else rng.sign() * far])
     else:
         offsets = motion.offsets_mm(rhythm, frame_count, rng)
         if rng.chance(0.16):  # with the fields that miss the nerve, a quarter have no key frame
@@ -69,12 +71,14 @@ def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> Eye
     )
     return EyeCase(
         list(frames),
-        list(masks),
+        [np.minimum(mask, SHEATH) for mask in masks],
+        [(mask == NERVE).astype(np.uint8) for mask in masks],
         misses,
         f"s{seed}-{subject}",
         kind,
         eye.specimen,
         eye.sheath_mm,
+        eye.nerve_mm if eye.specimen == HUMAN else None,
         scanner.mm_per_px,
     )
 
@@ -82,9 +86,9 @@ def eye_case(seed: int, index: int, frame_count: int, *, detail: int = 1) -> Eye
 class _Scanner:
     def __init__(self, eye: Eye, rng: Rng, detail: int) -> None:
         self.width_mm = rng(18, 26) if rng.chance(0.12) else rng(25, 44)
-        behind_mm = rng(2, 8) if rng.chance(0.17) else rng(9, 23)
+        behind_mm = rng(2, 8) if rng.chance(0.13) else rng(8, 24)
         self.depth_mm = float(eye.disc[2]) + behind_mm
-        self.mm_per_px = max(self.depth_mm, self.width_mm) / (190 * detail)
+        self.mm_per_px = max(self.depth_mm, self.width_mm) / (_SIDE_PX * detail)
         x = np.arange(-self.width_mm / 2, self.width_mm / 2, self.mm_per_px, dtype=np.float32)[
             None, :
         ]
@@ -104,7 +108,7 @@ class _Scanner:
         )
         if detail == 1 and rng.chance(0.25):
             self._screen.add_settings()
-        if detail == 1 and eye.specimen == HUMAN and rng.chance(0.15):
+        if detail == 1 and eye.specimen == HUMAN and rng.chance(0.06):
             disc, site = (
                 (point[[0, 2]] + (self.width_mm / 2, 0)) / self.mm_per_px + (left, top)
                 for point in (eye.disc, eye.site)
@@ -120,6 +124,8 @@ class _Scanner:
             self._white_db = float(np.percentile(echo[::3, ::3], 98.5)) + 3
         if lifted:
             echo, mask = echo - np.minimum(self._z * rng(1, 6), rng(22, 50)), mask * 0
+            ringing = ridge(self._z % rng(2.5, 6) - 1, 0.3) * rng.chance(0.5)
+            echo += ringing * np.maximum(rng(20, 45) - self._z * rng(0.8, 2), 0)
         phase = float(plane.locate(self._site)[1]) * 2
         scatterers = self._scatterers[0] * float(np.cos(phase)) + self._scatterers[1] * float(
             np.sin(phase)
@@ -136,15 +142,15 @@ class _Scanner:
 
 
 def _random_imaging(rng: Rng, detail: int) -> beam.Imaging:
-    hazy = rng.chance(0.3)
+    hazy = rng.chance(0.22)
     return beam.Imaging(
-        axial=rng(0.4, 0.8) * detail**0.5,
-        lateral=rng(0.7, 2.4) * detail**0.5,
-        side_lobes_db=rng(-26, -13) if hazy else rng(-38, -20),
-        noise_db=rng(-34, -20) if hazy else rng(-52, -30),
-        range_db=rng(36, 54) if hazy else rng(24, 44),
+        axial=rng(0.4, 0.75) * detail**0.5,
+        lateral=rng(0.8, 2) * detail**0.5,
+        side_lobes_db=rng(-28, -16) if hazy else rng(-38, -20),
+        noise_db=rng(-38, -22) if hazy else rng(-52, -30),
+        range_db=rng(36, 54) if hazy else rng(28, 48),
         gain_db=rng(-9, 1) if detail == 1 else 0,
         gamma=rng(1.2, 2.4),
-        smoothing=rng(0.5, 0.97) if rng.chance(0.4) else rng(0, 0.6),
+        smoothing=rng(0.5, 0.97) if rng.chance(0.7) else rng(0.1, 0.6),
         sharpening=rng(0, 0.5),
     )
