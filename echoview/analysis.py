@@ -10,10 +10,12 @@ from echoview import __version__
 from echoview.echo.classifier import Classifier, ViewResult
 from echoview.exam import Exam, recognise
 from echoview.media.clip import Clip
-from echoview.media.field import find_field
+from echoview.media.field import find_field, find_panes
 from echoview.media.scale import scaled_regions
 from echoview.onsd.calipers import Calipers
-from echoview.onsd.sweep import OnsdResult, judge_sweep, propose, segment
+from echoview.onsd.outline import Scan
+from echoview.onsd.proposal import Proposal
+from echoview.onsd.sweep import OnsdResult, judge_frame, judge_sweep
 from echoview.runtime.bundle import chosen_bundle
 from echoview.runtime.engines import start_engine
 from echoview.runtime.feed import Progress, unwatched
@@ -37,16 +39,7 @@ class Analysis:
         if view:
             view = ViewResult.from_dict(view)
         if onsd:
-            calipers = onsd["calipers"] and Calipers(
-                **{end: tuple(at) for end, at in onsd["calipers"].items()}
-            )
-            onsd = OnsdResult(
-                tuple(onsd["scores"]),
-                onsd["best_frame"],
-                tuple(onsd["candidates"]),
-                onsd["usable"],
-                calipers,
-            )
+            onsd = OnsdResult.from_dict(onsd)
         return cls(
             Exam(stored["exam"]),
             view,
@@ -102,27 +95,23 @@ class Analyzer:
             recognise(self._model("exam"), clip, field) if exam == "auto" else (Exam(exam), True)
         )
         if kind == Exam.ONSD:
-            onsd = judge_sweep(
-                self._model("onsd"),
-                self._model("sheath"),
-                clip,
-                field,
-                _across(clip, mm_per_px),
-                progress,
-            )
+            scans = _scans(clip, mm_per_px)
+            onsd = judge_sweep(self._model("onsd"), self._model("sheath"), clip, scans, progress)
             return Analysis(kind, onsd=onsd, models=self._versions("onsd", "sheath"))
         if kind == Exam.OTHER:
             return Analysis(kind, models=self._versions("exam"), exam_accepted=sure)
         view = Classifier(self._model("view")).classify(clip, field, progress)
         return Analysis(kind, view=view, models=self._versions("view"), exam_accepted=sure)
 
+    def propose(self, clip: Clip, index: int, *, mm_per_px: float | None = None) -> Proposal:
+        """The widths on one frame, from that frame alone."""
+        return judge_frame(self._model("sheath"), clip, index, _scans(clip, mm_per_px))
+
     def propose_calipers(
         self, clip: Clip, index: int, *, mm_per_px: float | None = None
     ) -> Calipers | None:
         """None when the sheath's borders are unclear."""
-        model = self._model("sheath")
-        found = segment(model, clip.frame(index), find_field(clip), clip.pixel_aspect)
-        return propose(model, found, _across(clip, mm_per_px))
+        return self.propose(clip, index, mm_per_px=mm_per_px).calipers
 
     def _model(self, task: str) -> Model:
         with self._loading:
@@ -134,6 +123,6 @@ class Analyzer:
         return tuple(self._bundles[task].version for task in tasks)
 
 
-def _across(clip: Clip, mm_per_px: float | None) -> float | None:
+def _scans(clip: Clip, mm_per_px: float | None) -> list[Scan]:
     regions = scaled_regions(clip, mm_per_px)
-    return regions[0].mm_per_px[0] if regions else None
+    return [Scan(pane, clip.pixel_aspect, regions) for pane in find_panes(clip)]

@@ -67,6 +67,9 @@ def onsd(
     sigma: Annotated[list[float] | None, typer.Option(min=0, help="Repeat it to compare.")] = None,
     folds: Annotated[int, typer.Option(min=2)] = 5,
     epochs: training.Epochs = 200,
+    fine_tune_epochs: Annotated[
+        int, typer.Option(min=0, help="For the fine-tuned encoder, which is slow; 0 leaves it out.")
+    ] = 2,
     rate: training.Rate = 5e-5,
     cache: training.Cache = training.DEFAULT_CACHE,
     seed: options.Seed = 0,
@@ -81,7 +84,14 @@ def onsd(
 
     loaded, recipe = load_encoder(encoder), OnsdRecipe(epochs=epochs, rate=rate, seed=seed)
     sweeps = read_sweeps(data, loaded, cache)
-    found = cross_validate(sweeps, loaded, recipe, folds=folds, sigmas=sigma or [recipe.sigma])
+    found = cross_validate(
+        sweeps,
+        loaded,
+        recipe,
+        folds=folds,
+        sigmas=sigma or [recipe.sigma],
+        fine_tune_epochs=fine_tune_epochs,
+    )
     for kind, metrics in next(iter(found.values())).items():
         rows = ([method, *kinds[kind].values()] for method, kinds in found.items())
         _table([f"Sweeps: {options.printable(kind)}", *metrics], rows)
@@ -102,7 +112,8 @@ def sweeps(
     from echoview.modelling.evaluation.sweeps import evaluate_sweeps
 
     analyzer = Analyzer(engine=engine, onsd_model=onsd_model, sheath_model=sheath_model)
-    metrics = evaluate_sweeps(analyzer, data)
+    choice, widths = evaluate_sweeps(analyzer, data)
+    metrics = choice | widths
     _table(["Figure", "Value"], metrics.items())
     _save(out, replace, {"sweeps.json": _json(metrics)})
 

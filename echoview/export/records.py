@@ -5,10 +5,11 @@ from typing import Any
 
 from echoview.batch import Outcome
 from echoview.echo.views import view_name
-from echoview.media.clip import Region
-from echoview.media.scale import Length, measure, scaled_regions
+from echoview.media.regions import Mode, Region
+from echoview.media.scale import Length, measure, region_at, scaled_regions
+from echoview.onsd.calipers import Calipers
 from echoview.onsd.sweep import OnsdResult
-from echoview.review.item import percent
+from echoview.wording import percent
 
 Record = dict[str, Any]
 _CLIP_COLUMNS = ("path", "error", "frames", "width", "height", "fps", "exam")
@@ -19,7 +20,7 @@ _VIEW_COLUMNS = {
     "uncertainty": "uncertainty",
 }
 _ONSD_COLUMNS = ("best_frame", "usable", "diameter_px", "diameter_mm")
-COLUMNS = (*_CLIP_COLUMNS, *_VIEW_COLUMNS, *_ONSD_COLUMNS, "warnings")
+COLUMNS = (*_CLIP_COLUMNS, *_VIEW_COLUMNS, *_ONSD_COLUMNS, "warnings", "mode")
 
 
 def record(outcome: Outcome, mm_per_px: float | None) -> Record:
@@ -34,6 +35,7 @@ def record(outcome: Outcome, mm_per_px: float | None) -> Record:
         "height": clip and clip.height,
         "fps": clip and clip.fps,
         "mm_per_px": list(regions[0].mm_per_px) if regions else None,
+        "mode": clip and clip.mode.value,
         "simulated": clip and clip.simulated,
         "exam": analysis and analysis.exam.value,
         "exam_accepted": analysis and analysis.exam_accepted,
@@ -44,13 +46,26 @@ def record(outcome: Outcome, mm_per_px: float | None) -> Record:
 
 
 def _onsd(result: OnsdResult, regions: tuple[Region, ...]) -> Record:
-    length = (
-        measure(regions, result.calipers.start, result.calipers.end) if result.calipers else None
-    )
+    sheath, nerve = _length(result.calipers, regions), _length(result.nerve, regions)
+    marked = result.calipers or result.nerve
+    region = region_at(regions, marked.start) if marked else next(iter(regions), None)
+    globe_mm = region and result.globe_mm(region.mm_per_px[0])
+    range_mm = None
+    if sheath and sheath.mm and result.range_px:
+        range_mm = [round(px * sheath.mm / sheath.px, 1) for px in result.range_px]
     return asdict(result) | {
-        "diameter_px": length and round(length.px, 1),
-        "diameter_mm": length and length.mm and round(length.mm, 1),
+        "diameter_px": sheath and round(sheath.px, 1),
+        "diameter_mm": sheath and sheath.mm and round(sheath.mm, 1),
+        "nerve_px": nerve and round(nerve.px, 1),
+        "nerve_mm": nerve and nerve.mm and round(nerve.mm, 1),
+        "range_mm": range_mm,
+        "globe_mm": globe_mm and round(globe_mm, 1),
+        "scale_doubtful": bool(region and not result.scale_is_possible(region.mm_per_px[0])),
     }
+
+
+def _length(calipers: Calipers | None, regions: tuple[Region, ...]) -> Length | None:
+    return measure(regions, calipers.start, calipers.end) if calipers else None
 
 
 def row(result: Record) -> list[object]:
@@ -63,11 +78,30 @@ def row(result: Record) -> list[object]:
     return [
         *(round(cell, 4) if isinstance(cell, float) else cell for cell in cells),
         " ".join(result["warnings"]),
+        result["mode"],
     ]
 
 
+def _widths(onsd: Record) -> str:
+    parts = [""]
+    if onsd["diameter_px"]:
+        parts.append(f"proposed ONSD {Length(onsd['diameter_px'], onsd['diameter_mm'])}")
+    if onsd["nerve_px"]:
+        parts.append(f"nerve {Length(onsd['nerve_px'], onsd['nerve_mm'])}")
+    if onsd["sheath_unclear"]:
+        parts.append("no ONSD: the sheath's border is unclear")
+    if onsd["frames_disagree"]:
+        ends = map(Length, onsd["range_px"], onsd["range_mm"] or (None, None))
+        parts.append(f"frames disagree ({' to '.join(map(str, ends))})")
+    if onsd["scale_doubtful"]:
+        parts.append(f"check the scale: it makes the globe {onsd['globe_mm']:.0f} mm across")
+    return ", ".join(parts)
+
+
 def summary(result: Record) -> str:
-    if view := result["view"]:
+    if (mode := Mode(result["mode"])).is_strip:
+        text = mode.label
+    elif view := result["view"]:
         guess = f"{view_name(view['code'])} ({view['code']}) {percent(view['probability'])}"
         text = guess if view["accepted"] else f"unsure, perhaps {guess}"
     elif not (onsd := result["onsd"]):
@@ -75,10 +109,5 @@ def summary(result: Record) -> str:
     elif not onsd["usable"]:
         text = "optic nerve, no measurable frame"
     else:
-        width = (
-            f", proposed ONSD {Length(onsd['diameter_px'], onsd['diameter_mm'])}"
-            if onsd["diameter_px"]
-            else ""
-        )
-        text = f"optic nerve, best frame {onsd['best_frame']} (from 0){width}"
+        text = f"optic nerve, best frame {onsd['best_frame']} (from 0){_widths(onsd)}"
     return ". ".join([text + " [simulated]" * result["simulated"], *result["warnings"]])

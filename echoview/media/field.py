@@ -7,11 +7,13 @@ import numpy as np
 
 from echoview.arrays import Array, Picture
 from echoview.media.clip import Clip
+from echoview.media.regions import Mode
 
 _WORKING_SIZE = 160  # at this size a line of text is thinner than `_THICKER_THAN_TEXT`
 _THICKER_THAN_TEXT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _SAMPLED_FRAMES = 5
+_MAY_BE_TWO, _MUST_BE_TWO = 1.4, 2.2  # a field's width over its height
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +30,35 @@ class ScanField:
 
 
 def find_field(clip: Clip) -> ScanField:
-    indices = np.unique(np.linspace(0, clip.frame_count - 1, _SAMPLED_FRAMES).astype(int))
-    boxes = np.array([region.box for region in clip.regions] or [(0, 0, clip.width, clip.height)])
-    box = (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))
-    return field_in(list(clip.frames(indices.tolist())), box)
+    return field_in(_sampled(clip), _box_round(clip))
 
 
-def field_in(pictures: list[Picture], box: tuple[int, ...] | None = None) -> ScanField:
+def find_panes(clip: Clip) -> list[ScanField]:
+    """Each scan that the screen may hold, cut tightly, so that its surroundings change nothing.
+
+    Without regions to tell a dual screen from a wide scan, both readings are given.
+    """
+    pictures = _sampled(clip)
+    boxes = list(dict.fromkeys(region.box for region in clip.regions if region.kind == Mode.TWO_D))
+    if len(boxes) > 1:
+        return [field_in(pictures, box, tight=True) for box in boxes]
+    left, top, right, bottom = box = _box_round(clip)
+    whole = field_in(pictures, box, tight=True)
+    width, height = (np.ptp(whole.outline, axis=0) + 1) * (1, clip.pixel_aspect)
+    if not whole.found or width < max(_MAY_BE_TWO * height, 4):
+        return [whole]
+    middle = int(whole.outline[:, 0].min() + width / 2)
+    halves = [
+        field_in(pictures, half, tight=True)
+        for half in ((left, top, middle, bottom), (middle, top, right, bottom))
+    ]
+    return halves if width > _MUST_BE_TWO * height else [whole, *halves]
+
+
+def field_in(
+    pictures: list[Picture], box: tuple[int, ...] | None = None, *, tight: bool = False
+) -> ScanField:
+    """Unless it is `tight`, the field has a narrow margin, which counts towards its grey levels."""
     left, top, right, bottom = box or (0, 0, *pictures[0].shape[1::-1])
     extent = np.array([right - left, bottom - top])
     size = np.maximum(extent * _WORKING_SIZE // extent.max(), 1)
@@ -45,15 +69,27 @@ def field_in(pictures: list[Picture], box: tuple[int, ...] | None = None) -> Sca
         [cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA) for grey in greys]
     )
     scan = _scan_pixels(small)
-    if found := bool(scan.any()):
-        scan = cv2.dilate(scan, _NEIGHBOURS)
-    else:
+    if not (found := bool(scan.any())):
         scan[:] = 1
+    elif not tight:
+        scan = cv2.dilate(scan, _NEIGHBOURS)
     hull = cv2.convexHull(cv2.findNonZero(scan))
-    inside = cv2.fillConvexPoly(scan, hull, (1,)) > 0
+    filled = cv2.fillConvexPoly(scan, hull, (1,))
+    inside = cv2.erode(filled, _NEIGHBOURS, iterations=2 if tight else 0) > 0
+    inside = inside if inside.any() else filled > 0
     black, white = np.percentile(small[:, inside], [3, 99.3])
     outline = hull[:, 0] / np.maximum(size - 1, 1) * (extent - 1) + (left, top)
     return ScanField(outline, float(black), float(white), found)
+
+
+def _sampled(clip: Clip) -> list[Picture]:
+    indices = np.unique(np.linspace(0, clip.frame_count - 1, _SAMPLED_FRAMES).astype(int))
+    return list(clip.frames(indices.tolist()))
+
+
+def _box_round(clip: Clip) -> tuple[int, ...]:
+    boxes = np.array([region.box for region in clip.regions] or [(0, 0, clip.width, clip.height)])
+    return (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))
 
 
 def _scan_pixels(frames: Array) -> Array:

@@ -23,8 +23,23 @@ def scaled_regions(clip: Clip, mm_per_px: float | None) -> tuple[Region, ...]:
     return (Region((0, 0, clip.width, clip.height), (mm_per_px, mm_per_px * clip.pixel_aspect)),)
 
 
+def region_at(regions: tuple[Region, ...], *points: Point) -> Region | None:
+    """The region that shows the points: of several, the innermost. None if their scales differ."""
+    first, *others = (
+        min((region for region in regions if region.holds(point)), key=_area, default=None)
+        for point in points
+    )
+    alike = first and all(other and other.mm_per_px == first.mm_per_px for other in others)
+    return first if alike else None
+
+
 def measure(regions: tuple[Region, ...], start: Point, end: Point) -> Length:
     across, down = end[0] - start[0], end[1] - start[1]
-    scales = [region.mm_per_px for region in regions if region.holds(start) and region.holds(end)]
-    mm = math.hypot(across * scales[0][0], down * scales[0][1]) if scales else None
+    region = region_at(regions, start, end)
+    mm = math.hypot(across * region.mm_per_px[0], down * region.mm_per_px[1]) if region else None
     return Length(math.hypot(across, down), mm)
+
+
+def _area(region: Region) -> int:
+    left, top, right, bottom = region.box
+    return (right - left) * (bottom - top)

@@ -11,9 +11,13 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from echoview.errors import ModelError
 from echoview.nets.checkpoints import read_checkpoint, renamed
 from echoview.nets.network import Graph, Network
-from echoview.nets.sheath import OcularEncoder
+from echoview.nets.sheath import MOBILENET, RESNET, OcularEncoder
 
 HIDDEN = 128
+ENCODER_NAMES = {
+    RESNET: "shipped",
+    MOBILENET: MOBILENET,
+}  # a segmenter's backbone, as cards name it
 _DINOV2_NAMES = {
     r"^embeddings\.": "",
     "position_embeddings": "pos_embed",
@@ -105,10 +109,14 @@ class ScoreHead(nn.Module):
 
 
 class Scorer(Network):
-    def __init__(self, *, size: int, encoder: str, lstm: bool = True) -> None:
+    def __init__(
+        self, *, size: int, encoder: str, lstm: bool = True, both_ways: bool = False
+    ) -> None:
+        """`both_ways` scores a sweep backwards too, so that its direction changes nothing."""
         super().__init__()
-        self._size = size
-        self.encoder = OcularEncoder() if encoder == "shipped" else TokenMean(encoder, size)
+        self._size, self._both_ways = size, both_ways
+        backbone = {name: backbone for backbone, name in ENCODER_NAMES.items()}.get(encoder)
+        self.encoder = OcularEncoder(backbone) if backbone else TokenMean(encoder, size)
         self.head = ScoreHead(self.encoder.width, lstm=lstm)
 
     def encode(self, frames: Tensor) -> Tensor:
@@ -116,7 +124,10 @@ class Scorer(Network):
         return features
 
     def score(self, features: Tensor) -> Tensor:
-        return torch.sigmoid(self.head(features))
+        logits = self.head(features)
+        if self._both_ways:
+            logits = (logits + self.head(features.flip(1)).flip(1)) / 2
+        return torch.sigmoid(logits)
 
     def graphs(self) -> dict[str, Graph]:
         return {

@@ -1,21 +1,31 @@
-"""A small U-Net that finds the globe and the nerve sheath. Its encoder also feeds the scorer."""
+"""Small U-Nets that find the globe, the sheath and the nerve. One's encoder feeds the scorer."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from echoview.errors import DataError
 from echoview.nets.backbones import SHORT_RESNET, Pretrained, split_backbone
 from echoview.nets.network import Graph, Network, pooled
 
+RESNET, MOBILENET = "resnet18", "mobilenetv4"
+_MOBILENET_WEIGHTS = "mobilenetv4_conv_small.e2400_r224_in1k"
+_DECODER_WIDTHS = {RESNET: (64, 48, 32), MOBILENET: (48, 32, 24)}
+
 
 class OcularEncoder(nn.Module):
-    """ResNet-18 through its third stage."""
+    """A backbone as far as stride 16."""
 
-    width = 512
-
-    def __init__(self, pretrained: Pretrained = "none") -> None:
+    def __init__(self, backbone: str = RESNET, pretrained: Pretrained = "none") -> None:
         super().__init__()
-        self.stem, self.stages = split_backbone(SHORT_RESNET, pretrained)
+        self.backbone = backbone
+        if backbone == RESNET:
+            self.stem, self.stages = split_backbone(SHORT_RESNET, pretrained)
+            self.channels = (64, 128, 256)
+        else:
+            self.stem, self.stages = _short_mobilenet(pretrained)
+            self.channels = (32, 64, 128)
+        self.width = 2 * self.channels[2]
 
     def pyramid(self, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Feature maps at strides 4, 8 and 16."""
@@ -29,7 +39,27 @@ class OcularEncoder(nn.Module):
         return torch.cat([pooled(coarse), coarse.amax(dim=(2, 3)) / 4], dim=1)
 
     def forward(self, frames: Tensor) -> Tensor:
-        return self.summary(self.pyramid(frames)[2])
+        """MobileNet is cheap enough to see the mirror image too, so that both score alike."""
+        features = self.summary(self.pyramid(frames)[2])
+        if self.backbone == RESNET:
+            return features
+        return (features + self.summary(self.pyramid(frames.flip(3))[2])) / 2
+
+
+def _short_mobilenet(pretrained: Pretrained) -> tuple[nn.Sequential, nn.Sequential]:
+    import timm  # slow to import, and a ResNet does without it
+
+    if pretrained == "torchvision":
+        raise DataError("torchvision has no MobileNetV4. Use --pretrained timm.")
+    try:
+        whole = timm.create_model(_MOBILENET_WEIGHTS, pretrained=pretrained == "timm")
+    except OSError as error:
+        raise DataError(f"The ImageNet weights cannot be downloaded from timm: {error}") from error
+    conv, norm, first, second, third = map(
+        whole.get_submodule, ("conv_stem", "bn1", "blocks.0", "blocks.1", "blocks.2")
+    )
+    last = nn.Sequential(third, _convolution(96, 128, 1))
+    return nn.Sequential(conv, norm, first), nn.Sequential(second, last)
 
 
 def _convolution(inputs: int, outputs: int, kernel: int = 3, dilation: int = 1) -> nn.Sequential:
@@ -39,31 +69,71 @@ def _convolution(inputs: int, outputs: int, kernel: int = 3, dilation: int = 1) 
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
+def _stage(inputs: int, outputs: int, dilation: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        _convolution(inputs, outputs, 1), _convolution(outputs, outputs, dilation=dilation)
+    )
+
+
 def _doubled(maps: Tensor) -> Tensor:
     return functional.interpolate(maps, scale_factor=2.0, mode="bilinear")
 
 
-class Segmenter(Network):
-    def __init__(self, *, size: int, pretrained: Pretrained = "none") -> None:
+class UNet(Network):
+    def __init__(self, backbone: str, pretrained: Pretrained, maps: int) -> None:
         super().__init__()
-        self._size = size
-        self.encoder = OcularEncoder(pretrained)
-        self.coarse = nn.Sequential(_convolution(256, 64, 1), _convolution(64, 64, dilation=2))
-        self.middle = nn.Sequential(_convolution(64 + 128, 48, 1), _convolution(48, 48))
-        self.fine = nn.Sequential(_convolution(48 + 64, 32, 1), _convolution(32, 32))
-        self.masks = nn.Sequential(nn.Conv2d(32, 2 * 4, 3, padding=1), nn.PixelShuffle(2))
-        self.clarity = nn.Linear(OcularEncoder.width, 1)
+        self.encoder = OcularEncoder(backbone, pretrained)
+        skipped, (coarse, middle, fine) = self.encoder.channels, _DECODER_WIDTHS[backbone]
+        self.coarse = _stage(skipped[2], coarse, dilation=2)
+        self.middle = _stage(coarse + skipped[1], middle)
+        self.fine = _stage(middle + skipped[0], fine)
+        self.masks = nn.Sequential(nn.Conv2d(fine, maps * 4, 3, padding=1), nn.PixelShuffle(2))
+
+    def outline(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """The masks' logits, and the encoder's last maps."""
+        fine, middle, coarse = self.encoder.pyramid(pictures)
+        maps = self.middle(torch.cat([_doubled(self.coarse(coarse)), middle], dim=1))
+        maps = self.fine(torch.cat([_doubled(maps), fine], dim=1))
+        return _doubled(self.masks(maps)), coarse
+
+
+class Segmenter(UNet):
+    """Sees the whole scan. With a `zoom_size`, a second U-Net sees the measuring site alone."""
+
+    def __init__(
+        self,
+        *,
+        size: int,
+        backbone: str = RESNET,
+        zoom_size: int | None = None,
+        pretrained: Pretrained = "none",
+    ) -> None:
+        super().__init__(backbone, pretrained, maps=2)
+        self._size, self._zoom_size = size, zoom_size
+        self.clarity = nn.Linear(self.encoder.width, 1)
+        if zoom_size:
+            self.close = UNet(backbone, pretrained, maps=3)
 
     @property
     def stem(self) -> nn.Module:
-        return self.encoder.stem
+        return nn.ModuleList(part.encoder.stem for part in self.modules() if isinstance(part, UNet))
 
-    def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
+    def segment(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of the globe and sheath masks, and of "this frame can be measured"."""
-        fine, middle, coarse = self.encoder.pyramid(frames)
-        maps = self.middle(torch.cat([_doubled(self.coarse(coarse)), middle], dim=1))
-        maps = self.fine(torch.cat([_doubled(maps), fine], dim=1))
-        return _doubled(self.masks(maps)), self.clarity(self.encoder.summary(coarse))[:, 0]
+        masks, coarse = self.outline(frames)
+        return masks, self.clarity(self.encoder.summary(coarse))[:, 0]
+
+    def zoom(self, patches: Tensor) -> Tensor:
+        """Logits of the globe, sheath and nerve masks."""
+        return self.close.outline(patches)[0]
+
+    def forward(self, frames: Tensor, patches: Tensor | None = None) -> tuple[Tensor, ...]:
+        """Both passes in one call, as training over several processes needs."""
+        whole = self.segment(frames)
+        return whole if patches is None else (*whole, self.zoom(patches))
 
     def graphs(self) -> dict[str, Graph]:
-        return {"segment": self.part(self.forward, (3, self._size, self._size))}
+        graphs = {"segment": self.part(self.segment, (3, self._size, self._size))}
+        if self._zoom_size:
+            graphs["zoom"] = self.part(self.zoom, (3, self._zoom_size, self._zoom_size))
+        return graphs

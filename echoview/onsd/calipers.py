@@ -1,5 +1,9 @@
-"""From globe and sheath maps to calipers: 3 mm behind the globe, square to the nerve."""
+"""From maps of probabilities to calipers: 3 mm behind the globe, square to the nerve.
 
+The maps have square pixels.
+"""
+
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -9,9 +13,8 @@ from echoview.arrays import Array, Point
 
 OFFSET_MM = 3.0
 TYPICAL_GLOBE_MM = 24.0
-_PLAUSIBLE_SHEATH_MM = (2.0, 10.0)
-_VAGUEST_BORDER_MM = 1.5  # from 20% sure to 80% sure
 _STEP_MM = 0.05
+_LEAST_PIXELS = 8
 
 
 @dataclass(frozen=True)
@@ -20,40 +23,106 @@ class Calipers:
     end: Point
     retina: Point  # where the nerve's axis meets the vitreous
 
+    @classmethod
+    def at(cls, points: Array) -> "Calipers":
+        return cls(*((round(x, 2), round(y, 2)) for x, y in points.tolist()))
 
-def place_calipers(globe: Array, sheath: Array, mm_per_px: float | None) -> Calipers | None:
-    """Maps hold probabilities on square pixels. Without a scale, the globe's size stands in."""
-    vitreous, nerve = _largest(globe > 0.5), _largest(sheath > 0.5)
-    if nerve.sum() < 8 or vitreous.sum() < 8:
+    @property
+    def points(self) -> Array:
+        return np.array([self.start, self.end, self.retina], float)
+
+    @property
+    def length_px(self) -> float:
+        return math.dist(self.start, self.end)
+
+    def stretched(self, factor: float) -> "Calipers":
+        """Longer or shorter about the same middle."""
+        points = self.points
+        middle = points[:2].mean(axis=0)
+        points[:2] = middle + (points[:2] - middle) * factor
+        return Calipers.at(points)
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Roughly where things are."""
+
+    sheath: Array  # the middle of what shows of it
+    axis: Array  # a unit vector down the nerve
+    globe_px: float  # the diameter of the back wall's curve
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Where to measure."""
+
+    retina: Array
+    axis: Array
+    px_per_mm: float
+
+    @property
+    def middle(self) -> Array:
+        return np.asarray(self.retina + OFFSET_MM * self.px_per_mm * self.axis)
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """A structure's two borders at the site."""
+
+    points: Array  # start, end and retina
+    width_mm: float
+    vagueness_mm: float  # from 80% sure to 20% sure, at the vaguer border
+
+
+def find_landmarks(globe: Array, sheath: Array) -> Landmarks | None:
+    vitreous, middle = _largest(globe > 0.5), middle_of(sheath)
+    if middle is None or vitreous.sum() < _LEAST_PIXELS:
         return None
-    middle = np.argwhere(nerve).mean(axis=0)[::-1]
     centre, radius = _back_wall_circle(vitreous, middle)
-    px_per_mm = 1 / mm_per_px if mm_per_px else 2 * radius / TYPICAL_GLOBE_MM
-    axis = _unit(_unit(middle - centre) + np.array([0, 1]))
+    return Landmarks(middle, _unit(_unit(middle - centre) + np.array([0, 1])), 2 * radius)
+
+
+def middle_of(sheath: Array) -> Array | None:
+    pixels = np.argwhere(_largest(sheath > 0.5))
+    return np.asarray(pixels.mean(axis=0)[::-1]) if len(pixels) >= _LEAST_PIXELS else None
+
+
+def find_site(globe: Array, sheath: Array, axis: Array, px_per_mm: float) -> Site | None:
+    """`axis` is a first guess. None when the nerve does not lead to the globe."""
+    if (middle := middle_of(sheath)) is None:
+        return None
     for _ in range(2):
         middle, axis = _refined_axis(sheath, middle, axis, px_per_mm)
-
     backwards = np.arange(0, 14, _STEP_MM) * px_per_mm
     inside = _sample(globe, middle - np.outer(backwards, axis)) > 0.5
     if not inside.any():
         return None
-    retina = middle - backwards[inside.argmax()] * axis
-    site, across = retina + OFFSET_MM * px_per_mm * axis, np.array([axis[1], -axis[0]])
-    reach = np.arange(0, 7, _STEP_MM) * px_per_mm
-    ends = []
-    for side in (-across, across):
-        line = site + np.outer(reach, side)
-        profile = np.mean(
-            [_sample(sheath, line + shift * px_per_mm * axis) for shift in (-0.4, 0, 0.4)], axis=0
-        )
-        sure, border, outside = (int((profile < level).argmax()) for level in (0.8, 0.5, 0.2))
-        if not border or not outside or (outside - sure) * _STEP_MM > _VAGUEST_BORDER_MM:
-            return None
-        ends.append((line[border] + line[border - 1]) / 2)
-    narrowest, widest = _PLAUSIBLE_SHEATH_MM
-    if not narrowest <= np.linalg.norm(ends[1] - ends[0]) / px_per_mm <= widest:
+    return Site(middle - backwards[inside.argmax()] * axis, axis, px_per_mm)
+
+
+def find_span(structure: Array, site: Site) -> Span | None:
+    """None when the structure is not at the site, or has no border on one side."""
+    across = np.array([site.axis[1], -site.axis[0]]) * site.px_per_mm
+    aside_mm = np.arange(-7, 7, _STEP_MM)
+    line = site.middle + np.outer(aside_mm, across)
+    shifts = np.outer((-0.4, 0, 0.4), site.axis * site.px_per_mm)
+    profile = _sample(structure, line + shifts[:, None]).mean(axis=0)
+    peak = int(np.where(np.abs(aside_mm) < 1.5, profile, 0).argmax())
+    if profile[peak] <= 0.5:
         return None
-    return Calipers(*((float(x), float(y)) for x, y in (*ends, retina)))
+    borders_mm, ramps = [], []
+    for side in (-1, 1):
+        outwards = profile[peak::side]
+        sure, border, outside = (int((outwards < level).argmax()) for level in (0.8, 0.5, 0.2))
+        if not outside:
+            return None
+        before, after = outwards[border - 1 : border + 1]
+        borders_mm.append(
+            aside_mm[peak] + side * (border - (0.5 - after) / (before - after)) * _STEP_MM
+        )
+        ramps.append(outside - sure)
+    points = np.vstack([site.middle + np.outer(borders_mm, across), site.retina])
+    return Span(points, float(borders_mm[1] - borders_mm[0]), max(ramps) * _STEP_MM)
 
 
 def _refined_axis(
@@ -62,11 +131,8 @@ def _refined_axis(
     """A line through the middles of cross-sections. Short ones, at the ends, count for little."""
     along, aside = np.linspace(-3, 3, 13) * px_per_mm, np.linspace(-5, 5, 41) * px_per_mm
     across = np.array([axis[1], -axis[0]])
-    sections = (
-        np.array([_sample(sheath, middle + at * axis + np.outer(aside, across)) for at in along])
-        + 1e-6
-    )
-    widths = sections.sum(axis=1)
+    sections = _sample(sheath, middle + np.outer(along, axis)[:, None] + np.outer(aside, across))
+    widths = sections.sum(axis=1) + 1e-6
     slope, shift = np.polyfit(
         along, sections @ aside / widths, 1, w=(widths / widths.max()) ** 3 + 1e-3
     )
@@ -91,8 +157,8 @@ def _largest(mask: Array) -> Array:
 
 
 def _sample(image: Array, points: Array) -> Array:
-    x, y = points.astype(np.float32).T
-    return np.asarray(cv2.remap(image, x[None].copy(), y[None].copy(), cv2.INTER_LINEAR)[0])
+    places = np.array(points, np.float32, ndmin=3)
+    return np.asarray(cv2.remap(image, places, None, cv2.INTER_LINEAR).reshape(points.shape[:-1]))
 
 
 def _unit(vector: Array) -> Array:

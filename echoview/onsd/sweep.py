@@ -1,66 +1,45 @@
-"""Runs the scorer over a sweep and the segmenter over a frame."""
+"""Runs the scorer over a sweep, and measures its best moment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from echoview.arrays import Array, Picture, sigmoid
+from echoview.arrays import Array
 from echoview.media.clip import Clip
-from echoview.media.field import ScanField
-from echoview.onsd.calipers import Calipers, place_calipers
-from echoview.onsd.choice import candidates
+from echoview.onsd.calipers import Calipers
+from echoview.onsd.choice import candidates, neighbours
+from echoview.onsd.outline import Outline, Scan, outline
+from echoview.onsd.proposal import Findings, Proposal, propose
 from echoview.runtime.feed import Progress, batches
-from echoview.runtime.inputs import FieldSquare
 from echoview.runtime.interface import Model
 
 
 @dataclass(frozen=True)
-class OnsdResult:
+class OnsdResult(Findings):
     scores: tuple[float, ...]
     best_frame: int  # the highest score, even when it is not usable
     candidates: tuple[int, ...]
     usable: bool
     calipers: Calipers | None  # proposed on the best frame
 
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "OnsdResult":
+        """The reverse of `dataclasses.asdict`, after a trip through JSON."""
 
-@dataclass(frozen=True)
-class Segmentation:
-    square: FieldSquare
-    globe: Array
-    sheath: Array
-    clarity: float
+        def restored(value: Any) -> Any:
+            if isinstance(value, dict):
+                return Calipers(**{end: tuple(at) for end, at in value.items()})
+            return tuple(value) if isinstance(value, list) else value
 
-
-def segment(model: Model, picture: Picture, field: ScanField, pixel_aspect: float) -> Segmentation:
-    """The mean of the frame and its mirror image, which steadies the borders."""
-    inputs = model.bundle.card.preprocessing
-    square = FieldSquare(field, pixel_aspect, inputs.size)
-    cropped = square(picture)
-    masks, clarity = map(sigmoid, model.run("segment", inputs.tensor([cropped, cropped[:, ::-1]])))
-    globe, sheath = (masks[0] + masks[1, ..., ::-1]) / 2
-    return Segmentation(square, globe, sheath, float(clarity.mean()))
+        return cls(**{name: restored(value) for name, value in stored.items()})
 
 
-def propose(model: Model, found: Segmentation, mm_per_px: float | None) -> Calipers | None:
-    """In the picture's pixels. `mm_per_px` is measured across."""
-    if found.clarity < model.bundle.card.thresholds["clarity"]:
-        return None
-    scale = mm_per_px and mm_per_px / found.square.magnification
-    if not (placed := place_calipers(found.globe, found.sheath, scale)):
-        return None
-    points = found.square.to_picture(np.array([placed.start, placed.end, placed.retina]))
-    return Calipers(*((round(x, 2), round(y, 2)) for x, y in points.tolist()))
-
-
-def score_frames(scorer: Model, clip: Clip, field: ScanField, progress: Progress) -> Array:
+def score_frames(scorer: Model, clip: Clip, scan: Scan, progress: Progress) -> Array:
     inputs = scorer.bundle.card.preprocessing
-    feed = batches(
-        clip,
-        range(clip.frame_count),
-        inputs.cropper(field, clip.pixel_aspect),
-        scorer.batch_size,
-        progress,
-    )
+    crop = inputs.cropper(scan.field, scan.pixel_aspect)
+    feed = batches(clip, range(clip.frame_count), crop, scorer.batch_size, progress)
     features = np.concatenate(
         [scorer.run("encode", inputs.tensor(squares))[0] for _, squares in feed]
     )
@@ -68,26 +47,50 @@ def score_frames(scorer: Model, clip: Clip, field: ScanField, progress: Progress
 
 
 def judge_sweep(
-    scorer: Model,
-    segmenter: Model,
-    clip: Clip,
-    field: ScanField,
-    mm_per_px: float | None,
-    progress: Progress,
+    scorer: Model, segmenter: Model, clip: Clip, scans: Sequence[Scan], progress: Progress
 ) -> OnsdResult:
-    scores = score_frames(scorer, clip, field, progress) if clip.frame_count > 1 else np.zeros(1)
-    best = int(scores.argmax())
-    found = segment(segmenter, clip.frame(best), field, clip.pixel_aspect)
+    """Of several scans on one screen, the one with the best frame is measured."""
     if clip.frame_count == 1:  # a still has no sequence to score
-        scores, threshold = np.array([found.clarity]), segmenter.bundle.card.thresholds["usable"]
+        outlines = {0: _clearest(segmenter, clip, 0, scans)}
+        scores, threshold = (
+            np.array([outlines[0].clarity]),
+            segmenter.bundle.card.thresholds["usable"],
+        )
     else:
+        scored = [
+            (score_frames(scorer, clip, scan, _part(progress, number, len(scans))), scan)
+            for number, scan in enumerate(scans)
+        ]
+        scores, scan = max(scored, key=lambda pair: pair[0].max())
         threshold = scorer.bundle.card.thresholds["usable"]
-    chosen = candidates(scores, np.array(clip.timeline_s), threshold)
-    calipers = propose(segmenter, found, mm_per_px) if chosen else None
+        indices = neighbours(scores, threshold)
+        outlines = {
+            index: outline(segmenter, picture, scan)
+            for index, picture in zip(indices, clip.frames(indices), strict=True)
+        }
+    best = int(scores.argmax())
+    chosen = [] if clip.mode.is_strip else candidates(scores, np.array(clip.timeline_s), threshold)
+    found = propose(best, outlines, segmenter.bundle.card.thresholds)
     return OnsdResult(
         tuple(round(score, 4) for score in scores.tolist()),
         best,
         tuple(chosen),
         bool(chosen),
-        calipers,
+        **vars(found if chosen else Proposal(globe_px=found.globe_px)),
     )
+
+
+def judge_frame(segmenter: Model, clip: Clip, index: int, scans: Sequence[Scan]) -> Proposal:
+    if clip.mode.is_strip:
+        return Proposal()
+    outlines = {index: _clearest(segmenter, clip, index, scans)}
+    return propose(index, outlines, segmenter.bundle.card.thresholds)
+
+
+def _clearest(segmenter: Model, clip: Clip, index: int, scans: Sequence[Scan]) -> Outline:
+    picture = clip.frame(index)
+    return max((outline(segmenter, picture, scan) for scan in scans), key=lambda one: one.clarity)
+
+
+def _part(progress: Progress, number: int, count: int) -> Progress:
+    return lambda share: progress((number + share) / count)

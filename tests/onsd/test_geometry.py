@@ -3,15 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from echoview import open_clip
 from echoview.arrays import sigmoid
-from echoview.modelling.simulate.dicom import write_cine
-from echoview.onsd.calipers import place_calipers
-from echoview.onsd.choice import candidates
+from echoview.onsd.calipers import find_landmarks, find_site, find_span
+from echoview.onsd.choice import MOST_NEIGHBOURS, candidates, neighbours
 from echoview.onsd.key_frames import format_key_frames, parse_key_frames, soft_labels
-from tests.support import sweep
+from echoview.onsd.patch import BELOW_SITE_MM, Patch
 
-MM_PER_PX = 0.25
+PX_PER_MM = 4
 
 
 def maps(tilt_deg, blur_px=0.5):
@@ -23,20 +21,43 @@ def maps(tilt_deg, blur_px=0.5):
     return sigmoid(2 * (48 - np.hypot(x, y))).astype(np.float32), sheath.astype(np.float32)
 
 
+def span(globe, sheath):
+    site = find_site(globe, sheath, find_landmarks(globe, sheath).axis, PX_PER_MM)
+    return find_span(sheath, site)
+
+
 @pytest.mark.parametrize("tilt_deg", [-25, 0, 15])
-@pytest.mark.parametrize("scale", [MM_PER_PX, None])
-def test_calipers_lie_3_mm_behind_the_globe_and_square_to_the_nerve(tilt_deg, scale):
-    found = place_calipers(*maps(tilt_deg), scale)
-    assert math.dist(found.start, found.end) * MM_PER_PX == pytest.approx(6, abs=0.1)
-    assert math.dist(
-        np.mean([found.start, found.end], axis=0), (90, 55)
-    ) * MM_PER_PX == pytest.approx(15, abs=0.3)
+def test_calipers_lie_3_mm_behind_the_globe_and_square_to_the_nerve(tilt_deg):
+    found = span(*maps(tilt_deg))
+    assert found.width_mm == pytest.approx(6, abs=0.03)
+    assert math.dist(*found.points[:2]) / PX_PER_MM == pytest.approx(6, abs=0.03)
+    assert math.dist(found.points[:2].mean(axis=0), (90, 55)) / PX_PER_MM == pytest.approx(
+        15, abs=0.3
+    )
+    assert find_landmarks(*maps(tilt_deg)).globe_px / PX_PER_MM == pytest.approx(24, abs=0.3)
 
 
-def test_unclear_borders_give_no_proposal():
-    globe, sheath = maps(0, blur_px=6)
-    assert place_calipers(globe, sheath, MM_PER_PX) is None
-    assert place_calipers(globe, sheath * 0, MM_PER_PX) is None
+def test_a_blurred_border_is_vague_and_no_sheath_gives_no_landmarks():
+    globe, sheath = maps(0, blur_px=3)
+    assert span(globe, sheath).vagueness_mm > 1.5 > 0.5 > span(*maps(0)).vagueness_mm
+    assert find_landmarks(globe, sheath * 0) is None
+
+
+@pytest.mark.parametrize(("mm_per_px", "aspect"), [(0.3, 1), (0.05, 1), (0.1, 1.5)])
+def test_a_patch_shows_each_point_where_it_says(mm_per_px, aspect):
+    patch = Patch(np.array([200.0, 180.0]), mm_per_px, aspect, 41)
+    places = patch.fit(np.dstack(np.meshgrid(*[np.arange(400, dtype=np.float32)] * 2)))
+    assert places[20, 20] == pytest.approx(
+        (200, 180 + BELOW_SITE_MM / mm_per_px / aspect), abs=0.05
+    )
+    assert places[5, 33] == pytest.approx(patch.to_picture(np.array([33, 5])), abs=0.05)
+
+
+def test_neighbours_are_the_unbroken_good_run_round_the_best_frame():
+    assert neighbours(np.array([0.9, 0.1, 0.88, 0.95, 0.9, 0.6]), 0.5) == [2, 3, 4]
+    assert neighbours(np.array([0.3, 0.31, 0.3]), 0.5) == [1]
+    long = neighbours(np.linspace(0.9, 1, 200), 0.5)
+    assert (long[0], long[-1], len(long) <= MOST_NEIGHBOURS) == (0, 199, True)
 
 
 def test_candidates_come_from_separate_moments():
@@ -56,21 +77,3 @@ def test_soft_labels_follow_the_nearest_key_frame():
 @pytest.mark.parametrize("text", ["3-5;9", "3 – 5, 9", "9 3 4 5.0"])
 def test_key_frames_are_read_as_people_type_them(text):
     assert format_key_frames(parse_key_frames(text)) == "3-5;9"
-
-
-def test_a_still_is_measured_and_a_sweep_that_misses_the_nerve_is_refused(analyzer, tmp_path):
-    case = sweep()
-    write_cine(tmp_path / "still.dcm", [case.frames[case.misses.argmin()]], 20, case.mm_per_px)
-    write_cine(
-        tmp_path / "miss.dcm",
-        [frame for frame, miss in zip(case.frames, case.misses, strict=True) if miss > 1.2],
-        20,
-        case.mm_per_px,
-    )
-    still, miss = (
-        analyzer.analyze(open_clip(tmp_path / name)).onsd for name in ("still.dcm", "miss.dcm")
-    )
-    assert math.dist(still.calipers.start, still.calipers.end) * case.mm_per_px == pytest.approx(
-        case.sheath_mm, abs=0.5
-    )
-    assert (miss.usable, miss.candidates, miss.calipers) == (False, (), None)

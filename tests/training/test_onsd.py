@@ -7,8 +7,9 @@ import torch
 
 from echoview.modelling.simulate.eye.files import write_eye
 from echoview.modelling.simulate.folders import write_folder
-from echoview.modelling.training.onsd import usable_threshold
-from echoview.modelling.training.sweeps import Encoder
+from echoview.modelling.training.onsd import fit_scorer, scores_of, usable_threshold
+from echoview.modelling.training.recipes import OnsdRecipe
+from echoview.modelling.training.sweeps import Encoder, Sweep, load_encoder, slowed
 from echoview.nets.scorer import ScoreHead
 
 
@@ -44,46 +45,37 @@ def test_a_trained_scorer_is_used_and_features_are_cached(echoview, sweeps, monk
     assert (len(record["onsd"]["scores"]), record["models"][0].split()[0]) == (6, "second")
 
 
+def test_the_scorer_learns_which_frames_are_key_frames():
+    rng, encoder = np.random.default_rng(0), load_encoder("shipped")
+    sign = rng.normal(size=encoder.module.width)
+
+    def sweep(key):
+        features = rng.normal(size=(12, len(sign))) + np.outer(np.arange(12) == key, sign)
+        return Sweep(None, "", "", [key], None, features.astype(np.float32))
+
+    seen, unseen = ([sweep(key % 12) for key in range(count)] for count in (48, 12))
+    recipe = OnsdRecipe(sigma=0.5, epochs=6, rate=2e-3)
+    scores = scores_of(fit_scorer(seen, encoder, recipe), unseen, encoder, recipe)
+    assert [int(each.argmax()) for each in scores] == list(range(12))
+
+
+def test_a_slowed_sweep_keeps_its_key_frames_in_step():
+    features = np.arange(4, dtype=np.float32)[:, None]
+    slow = slowed(Sweep(None, "", "", [2], features, features), 3)
+    assert slow.features[:, 0] == pytest.approx(np.arange(10) / 3)
+    assert slow.key_frames == [5, 6, 7]
+
+
 def test_cross_validation_reports_every_baseline_by_sweep_type(echoview, sweeps, tmp_path):
-    echoview(
-        "evaluate",
-        "onsd",
-        sweeps,
-        "--folds",
-        3,
-        "--epochs",
-        1,
-        "--sigma",
-        3,
-        "--sigma",
-        5,
-        "--out",
-        ".",
-    )
+    options = "--folds 2 --epochs 1 --fine-tune-epochs 1 --sigma 3 --sigma 5 --out ."
+    echoview("evaluate", "onsd", sweeps, *options.split())
     methods = json.loads((tmp_path / "onsd.json").read_bytes())
-    assert len(methods) == 8
+    assert (len(methods), "fine-tuned encoder" in methods) == (9, True)
     assert all(
         len(kinds) > 2 and list(kinds["all"]) == ["H@1", "H@3", "H@5", "MMD"]
         for kinds in methods.values()
     )
 
 
-def test_a_trained_segmenter_is_evaluated(echoview, sweeps):
-    echoview("simulate", "eye", "stills", "--count", 6, "--frames", 1)
-    echoview(
-        "train",
-        "sheath",
-        "stills",
-        "--out",
-        "mine",
-        "--from",
-        "shipped",
-        "--epochs",
-        1,
-        "--rate",
-        1e-5,
-    )
-    assert (
-        "mean absolute error"
-        in echoview("evaluate", "sweeps", sweeps, "--sheath-model", "mine").out
-    )
+def test_finished_bundles_are_evaluated(echoview, sweeps):
+    assert "mean absolute error" in echoview("evaluate", "sweeps", sweeps).out

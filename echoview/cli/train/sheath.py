@@ -1,5 +1,6 @@
 """echoview train sheath"""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -8,13 +9,21 @@ from echoview.cli.options import Seed, command_line, require_torch
 from echoview.cli.train import options
 
 
+class Backbone(StrEnum):
+    RESNET = "resnet18"
+    MOBILENET = "mobilenetv4"
+
+
 def sheath(
     context: typer.Context,
     data: options.Data,
     out: options.Out,
     start: options.Start = None,
     pretrained: options.Pretrained = options.Weights.TORCHVISION,
-    size: Annotated[int, typer.Option(min=32, max=1024, help="A multiple of 16.")] = 128,
+    backbone: Annotated[Backbone, typer.Option(help="Unless --from.")] = Backbone.RESNET,
+    size: Annotated[
+        int | None, typer.Option(min=32, max=1024, help="A multiple of 16; else --from's, or 128.")
+    ] = None,
     epochs: options.Epochs = 20,
     epoch_size: options.EpochSize = None,
     rate: options.Rate = 2e-3,
@@ -23,8 +32,8 @@ def sheath(
     workers: options.Workers = 0,
     seed: Seed = 0,
 ) -> None:
-    """Train the segmenter on a CSV of stills and masks (1 globe, 2 sheath)."""
-    if size % 16:
+    """Train the segmenter on a CSV of stills and masks (1 globe, 2 sheath), and nerve masks."""
+    if size and size % 16:
         raise typer.BadParameter("--size must be a multiple of 16.")
     require_torch()
     from echoview.modelling.training.packing import require_unused
@@ -40,6 +49,7 @@ def sheath(
             epochs, rate, batch, patience=0, freeze_stem=freeze_stem, workers=workers, seed=seed
         ),
         size=size,
+        backbone=backbone.value,
         pretrained=pretrained.value,
         epoch_size=epoch_size,
         start=chosen_bundle(start, "sheath") if start else None,

@@ -26,8 +26,9 @@ def cross_validate(
     *,
     folds: int,
     sigmas: Sequence[float],
+    fine_tune_epochs: int,
 ) -> dict[str, dict[str, Metrics]]:
-    """Metrics by method, then by sweep type."""
+    """Metrics by method, then by sweep type. Fine-tuning goes on from the last sigma's model."""
     variants = {"hard labels": replace(recipe, sigma=0), "no LSTM": replace(recipe, lstm=False)}
     variants |= {f"model, sigma {sigma:g}": replace(recipe, sigma=sigma) for sigma in sigmas}
     scored: dict[str, dict[str, Scored]] = defaultdict(lambda: defaultdict(list))
@@ -36,9 +37,13 @@ def cross_validate(
         say(f"Fold {number} of {folds}")
         methods = dict(_baselines(training, held_out, rng))
         for name, variant in variants.items():
-            methods[name] = scores_of(
-                fit_scorer(training, encoder, variant), held_out, encoder, variant
-            )
+            scorer = fit_scorer(training, encoder, variant)
+            methods[name] = scores_of(scorer, held_out, encoder, variant)
+        if fine_tune_epochs:
+            rate = min(recipe.rate, OnsdRecipe.rate)  # a faster one would wipe what it knows
+            variant = replace(variant, fine_tune=True, epochs=fine_tune_epochs, rate=rate)
+            scorer = fit_scorer(training, encoder, variant, start=scorer)
+            methods["fine-tuned encoder"] = scores_of(scorer, held_out, encoder, variant)
         for name, scores in methods.items():
             for sweep, values in zip(held_out, scores, strict=True):
                 for kind in (OVERALL, sweep.kind):

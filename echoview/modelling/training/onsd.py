@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
 
 from echoview.arrays import Array
 from echoview.errors import DataError
@@ -22,13 +23,16 @@ from echoview.runtime.bundle import Bundle, Card
 
 _DEFAULT_THRESHOLD = 0.5
 _ENOUGH_SWEEPS = 5  # of each kind, to set a threshold on
+_FRAMES_AT_ONCE = 16
 _NEARLY = 0.05  # the very best would hang on one or two sweeps
 
 
-def fit_scorer(sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe) -> Scorer:
+def fit_scorer(
+    sweeps: Sequence[Sweep], encoder: Encoder, recipe: OnsdRecipe, *, start: Scorer | None = None
+) -> Scorer:
     torch.manual_seed(recipe.seed)
     device = best_device()
-    scorer = new_scorer(encoder, lstm=recipe.lstm).to(device)
+    scorer = (start or new_scorer(encoder, lstm=recipe.lstm)).to(device).train()
     scorer.encoder.eval()  # one sweep's frames are too alike for batch statistics
     scorer.head.standardise_by(
         torch.from_numpy(np.concatenate([sweep.features for sweep in sweeps]))
@@ -73,9 +77,10 @@ def scores_of(
 def _features(scorer: Scorer, sweep: Sweep, encoder: Encoder, *, fresh: bool) -> Tensor:
     device = scorer.head.output.weight.device
     if fresh:
-        return scorer.encode(
-            torch.from_numpy(encoder.preprocessing.tensor(sweep.squares)).to(device)
-        )
+        # Activations are computed again for the backward pass: a batch of sweeps' would not fit.
+        frames = torch.from_numpy(encoder.preprocessing.tensor(sweep.squares)).to(device)
+        parts = frames.split(_FRAMES_AT_ONCE)
+        return torch.cat([checkpoint(scorer.encode, part, use_reentrant=False) for part in parts])
     return torch.from_numpy(sweep.features).to(device)
 
 
@@ -111,6 +116,7 @@ def train_onsd(
             "size": encoder.preprocessing.size,
             "encoder": encoder.name,
             "lstm": recipe.lstm,
+            "both_ways": True,
         },
         preprocessing=encoder.preprocessing,
         thresholds={

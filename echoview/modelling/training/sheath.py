@@ -1,95 +1,135 @@
-"""Trains the segmenter on stills with masks."""
+"""Trains both passes of the segmenter on stills with masks."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 
-from echoview.arrays import Array
 from echoview.errors import DataError
-from echoview.media.field import find_field
-from echoview.media.reader import open_clip
-from echoview.media.writing import encode_picture
 from echoview.modelling.simulate.rng import Rng
-from echoview.modelling.training import augment
 from echoview.modelling.training.cluster import Cluster
 from echoview.modelling.training.console import say, tracked
 from echoview.modelling.training.packing import write_bundle
 from echoview.modelling.training.recipes import Schedule
-from echoview.modelling.training.tables import Row, read_labels
+from echoview.modelling.training.stills import Patches, Still, WholeScans, read_still
+from echoview.modelling.training.tables import read_labels
 from echoview.modelling.training.trainer import Trainer
 from echoview.modelling.training.windows import epoch_order
 from echoview.nets.build import build_network, load_network
+from echoview.nets.sheath import RESNET
+from echoview.onsd.patch import BELOW_SITE_MM, SPAN_MM
 from echoview.runtime.bundle import Bundle, Card
-from echoview.runtime.inputs import FieldSquare, Preprocessing
+from echoview.runtime.inputs import Preprocessing
 from echoview.runtime.interface import core_count
 
-_GLOBE, _SHEATH = 1, 2
 _CHECKED_SHARE, _MOST_CHECKED = 0.1, 300
+_SIZE, _ZOOM_SIZE = 128, 80
 _THRESHOLDS = {"clarity": 0.2, "usable": 0.5}  # to propose calipers; to call a still usable
 
 
-@dataclass(frozen=True)
-class _Still:
-    """Held encoded, since tens of thousands stay in memory."""
-
-    picture: bytes
-    masks: bytes
-    clarity: float
-
-
-def _read_still(row: Row, size: int) -> _Still:
-    clip, labels = open_clip(row.file()), open_clip(row.file("mask")).frame(0)[..., 0]
-    if labels.shape != (clip.height, clip.width):
-        raise row.fault("the mask and the picture differ in size")
-    square = FieldSquare(find_field(clip), clip.pixel_aspect, size)
-    masks = np.dstack([labels == _GLOBE, labels == _SHEATH, np.zeros_like(labels)]) * np.uint8(255)
-    clarity = row.number("clarity")
-    picture = encode_picture(square(clip.frame(0)), ".jpg", jpeg_quality=95)
-    return _Still(
-        picture,
-        encode_picture(square.fit(masks)),
-        float(masks[..., 1].any()) if clarity is None else clarity,
+def starting_card(start: Bundle | None, size: int | None, backbone: str = RESNET) -> Card:
+    """A model that is fine-tuned keeps its size, thresholds and licence, but not its results."""
+    if start:
+        card = replace(start.card, results={}, notes=[])
+    else:
+        architecture = {"family": "segmenter", "backbone": backbone, "zoom_size": _ZOOM_SIZE}
+        inputs, classes = Preprocessing(_SIZE), ["globe", "sheath"]
+        card = Card("sheath", "", architecture, inputs, classes, thresholds=_THRESHOLDS)
+    inputs = replace(card.preprocessing, size=size or card.preprocessing.size)
+    return replace(
+        card, architecture=card.architecture | {"size": inputs.size}, preprocessing=inputs
     )
 
 
-class _Stills(Dataset[tuple[Array, Array, Array]]):
-    def __init__(self, stills: Sequence[_Still], inputs: Preprocessing) -> None:
-        self._stills, self._inputs = stills, inputs
+def train_sheath(
+    sources: Sequence[Path],
+    out: Path,
+    schedule: Schedule,
+    *,
+    size: int | None = None,
+    backbone: str = RESNET,
+    pretrained: str,
+    epoch_size: int | None = None,
+    start: Bundle | None = None,
+    command: str = "",
+) -> Bundle | None:
+    card = starting_card(start, size, backbone)
+    inputs, zoom_size = card.preprocessing, card.architecture.get("zoom_size")
+    stills = _read_stills(sources, inputs.size, zoom_size)
+    checked = min(_MOST_CHECKED, max(1, int(len(stills) * _CHECKED_SHARE)))
+    checking, training = stills[:checked], stills[checked:]
+    say(f"{len(training)} stills to train on, {checked} to check with.")
+    wholes, patches = WholeScans(training, inputs), Patches(training, inputs, zoom_size or 0)
+    if not patches and not start:  # a second pass would have nothing to learn from
+        card = replace(card, architecture=card.architecture | {"zoom_size": None})
+    if any(still.patch and still.marks_nerve for still in training):
+        card = replace(card, classes=["globe", "sheath", "nerve"])
 
-    def __getitem__(self, draw: tuple[int, int | None]) -> tuple[Array, Array, Array]:
-        still, size = self._stills[draw[0]], self._inputs.size
-        pair = [
-            np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB))
-            for data in (still.picture, still.masks)
-        ]
-        if draw[1] is None:
-            picture, masks = augment.unchanged(pair, size, 1)
-        else:
-            rng = Rng(draw[1])
-            zoom = np.exp(rng(-0.12, 0.1))
-            matrix = augment.placement(
-                len(pair[0]),
-                size,
-                (zoom * rng.sign() * rng(0.95, 1.12), zoom),
-                rng.normal(3),
-                (rng.normal(0.03), rng(-0.06, 0.02)),
+    with closing(Cluster()) as cluster:
+        torch.manual_seed(schedule.seed)
+        network = build_network(card.architecture, pretrained="none" if start else pretrained)
+        if start:
+            network.load_state_dict(load_network(start).state_dict())
+        batch = max(2, min(schedule.batch, len(training)) // cluster.size)
+        steps = max(1, (epoch_size or len(training)) // (batch * cluster.size))
+        signature = repr([schedule, card.architecture, steps, len(stills)])
+        trainer = Trainer(network, schedule, cluster, out, steps=steps, signature=signature)
+
+        def loader(data: Dataset[Any], count: int, epoch: int) -> DataLoader[Any]:
+            rng, wanted = Rng(schedule.seed, epoch, count), steps * batch * cluster.size
+            order = epoch_order(range(count), wanted, epoch, schedule.seed) if count else []
+            draws = cluster.share([(index, rng.seed()) for index in order])
+            return DataLoader(data, batch, sampler=draws, num_workers=schedule.workers)
+
+        for epoch in trainer.epochs():
+            batches = zip_longest(
+                loader(wholes, len(training), epoch),
+                loader(patches, len(patches), epoch),
+                fillvalue=(),
             )
-            picture, masks = augment.bent(
-                [cv2.warpAffine(image, matrix, (size, size)) for image in pair], rng
-            )
-            (picture,) = augment.restyled([picture], rng, blots=False)
-        targets = np.moveaxis(masks[..., :2], -1, 0).astype(np.float32) / 255
-        return self._inputs.tensor([picture])[0], targets, np.array(still.clarity, np.float32)
+            for whole, close in tracked(batches, f"Epoch {epoch + 1}", steps):
+                trainer.step(
+                    _loss(trainer, *(part.to(trainer.device) for part in (*whole, *close)))
+                )
+            trainer.finish_epoch(_checked_overlap(trainer, checking, inputs), "sheath overlap")
+    if not cluster.leads:
+        return None
+    learnt_from = [card.training_data, f"{len(training)} stills with masks"]
+    card = replace(
+        card,
+        name=out.resolve().name,
+        training_data="; then ".join(filter(None, learnt_from)),
+        commands=[*card.commands, command],
+    )
+    return write_bundle(out, network, card)
+
+
+def _read_stills(sources: Sequence[Path], size: int, zoom_size: int | None) -> list[Still]:
+    rows = [row for source in sources for row in read_labels(source, "path", "mask")]
+    if len(rows) < 3:
+        raise DataError("Training the segmenter needs at least three stills.")
+    with ThreadPoolExecutor(core_count()) as pool:
+        stills = pool.map(lambda row: read_still(row, size, zoom_size), rows)
+        return list(tracked(stills, "Reading stills", len(rows)))
+
+
+@torch.no_grad()
+def _checked_overlap(trainer: Trainer, stills: list[Still], inputs: Preprocessing) -> float:
+    network, draws = trainer.network.eval(), [(index, None) for index in range(len(stills))]
+    overlaps = [
+        _overlap(network(pictures.to(trainer.device))[0].cpu(), masks)
+        for pictures, masks, _ in DataLoader(WholeScans(stills, inputs), 24, sampler=draws)
+    ]
+    return float(np.mean(overlaps))
 
 
 def _overlap(logits: Tensor, masks: Tensor) -> Tensor:
@@ -98,92 +138,21 @@ def _overlap(logits: Tensor, masks: Tensor) -> Tensor:
     return (2 * (found * true).sum() + 1) / (found.square().sum() + true.square().sum() + 1)
 
 
-def train_sheath(
-    sources: Sequence[Path],
-    out: Path,
-    schedule: Schedule,
-    *,
-    size: int,
-    pretrained: str,
-    epoch_size: int | None,
-    start: Bundle | None,
-    command: str,
-) -> Bundle | None:
-    rows = [row for source in sources for row in read_labels(source, "path", "mask")]
-    if len(rows) < 3:
-        raise DataError("Training the segmenter needs at least three stills.")
-    with ThreadPoolExecutor(core_count()) as pool:
-        stills = list(
-            tracked(
-                pool.map(partial(_read_still, size=size * 9 // 8), rows),
-                "Reading stills",
-                len(rows),
-            )
-        )
-    inputs, architecture = Preprocessing(size), {"family": "segmenter", "size": size}
-    data, checked = (
-        _Stills(stills, inputs),
-        min(_MOST_CHECKED, max(1, int(len(rows) * _CHECKED_SHARE))),
-    )
-    training = range(checked, len(rows))
-    say(f"{len(training)} stills to train on, {checked} to check with.")
-
-    with closing(Cluster()) as cluster:
-        torch.manual_seed(schedule.seed)
-        network = build_network(architecture, pretrained="none" if start else pretrained)
-        if start:
-            network.load_state_dict(load_network(start).state_dict())
-        batch = max(2, min(schedule.batch, len(training)) // cluster.size)
-        steps = max(1, (epoch_size or len(training)) // (batch * cluster.size))
-        trainer = Trainer(
-            network,
-            schedule,
-            cluster,
-            out,
-            steps=steps,
-            signature=repr([schedule, size, steps, len(rows)]),
-        )
-        for epoch in trainer.epochs():
-            rng = Rng(schedule.seed, epoch)
-            draws = [
-                (index, rng.seed())
-                for index in epoch_order(
-                    training, steps * batch * cluster.size, epoch, schedule.seed
-                )
-            ]
-            for parts in tracked(
-                DataLoader(data, batch, sampler=cluster.share(draws), num_workers=schedule.workers),
-                f"Epoch {epoch + 1}",
-            ):
-                trainer.step(_loss(trainer, *(part.to(trainer.device) for part in parts)))
-            network.eval()
-            with torch.no_grad():
-                loader = DataLoader(
-                    data, batch, sampler=[(index, None) for index in range(checked)]
-                )
-                overlaps = [
-                    float(_overlap(network(pictures.to(trainer.device))[0].cpu(), masks))
-                    for pictures, masks, _ in loader
-                ]
-            trainer.finish_epoch(float(np.mean(overlaps)), "sheath overlap")
-    if not cluster.leads:
-        return None
-    card = Card(
-        task="sheath",
-        name=out.resolve().name,
-        architecture=architecture,
-        preprocessing=inputs,
-        classes=["globe", "sheath"],
-        thresholds=_THRESHOLDS,
-        training_data=f"{len(training)} stills with masks",
-        commands=[*(start.card.commands if start else []), command],
-    )
-    return write_bundle(out, network, card)
-
-
-def _loss(trainer: Trainer, pictures: Tensor, masks: Tensor, clarity: Tensor) -> Tensor:
+def _loss(
+    trainer: Trainer, pictures: Tensor, masks: Tensor, clarity: Tensor, *close: Tensor
+) -> Tensor:
+    inputs = [part.contiguous(memory_format=torch.channels_last) for part in (pictures, *close[:1])]
     with trainer.precision():
-        logits, clear = trainer.forward(pictures.contiguous(memory_format=torch.channels_last))
+        logits, clear, *zoomed = trainer.forward(*inputs)
     pixels = functional.binary_cross_entropy_with_logits(logits.float(), masks)
     frames = functional.binary_cross_entropy_with_logits(clear.float(), clarity)
-    return 3 * pixels + 1 - _overlap(logits, masks) + 0.5 * frames
+    loss = 3 * pixels + 1 - _overlap(logits, masks) + 0.7 * frames
+    return loss + _zoom_loss(zoomed[0].float(), *close[1:]) if close else loss
+
+
+def _zoom_loss(logits: Tensor, masks: Tensor, marked: Tensor) -> Tensor:
+    """Cross-entropy alone, so that a border that cannot be seen comes out vague and not sharp."""
+    rows = torch.linspace(-0.5, 0.5, logits.shape[2], device=logits.device)
+    near_site = 1 + 5 * torch.exp(-(((rows * SPAN_MM + BELOW_SITE_MM) / 2.5) ** 2))
+    weights = marked[..., None, None] * near_site[:, None]
+    return 3 * functional.binary_cross_entropy_with_logits(logits, masks, weights)

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,13 +12,14 @@ import torch
 
 from echoview.arrays import Array
 from echoview.errors import DataError
-from echoview.media.field import find_field
+from echoview.media.field import find_panes
 from echoview.media.reader import fingerprint
 from echoview.modelling.training.console import tracked
 from echoview.modelling.training.frames import open_example
 from echoview.modelling.training.tables import read_labels
 from echoview.nets.build import best_device, load_network
-from echoview.nets.scorer import Scorer, TokenMean
+from echoview.nets.scorer import ENCODER_NAMES, Scorer, TokenMean
+from echoview.nets.sheath import RESNET
 from echoview.runtime.bundle import chosen_bundle
 from echoview.runtime.inputs import Preprocessing
 
@@ -75,7 +76,7 @@ def load_encoder(choice: str) -> Encoder:
     if choice == "shipped" or Path(choice).is_dir():
         bundle = chosen_bundle(choice, "sheath")
         return Encoder(
-            "shipped",
+            ENCODER_NAMES[bundle.card.architecture.get("backbone", RESNET)],
             load_network(bundle).get_submodule("encoder"),
             bundle.card.preprocessing,
             bundle.card.licence,
@@ -86,7 +87,9 @@ def load_encoder(choice: str) -> Encoder:
 
 
 def new_scorer(encoder: Encoder, *, lstm: bool) -> Scorer:
-    scorer = Scorer(size=encoder.preprocessing.size, encoder=encoder.name, lstm=lstm)
+    scorer = Scorer(
+        size=encoder.preprocessing.size, encoder=encoder.name, lstm=lstm, both_ways=True
+    )
     scorer.encoder.load_state_dict(encoder.module.state_dict())
     return scorer
 
@@ -105,7 +108,7 @@ def read_sweeps(sources: Sequence[Path], encoder: Encoder, cache: Path) -> list[
     sweeps = []
     for row, path, key_frames in tracked(labelled, "Encoding sweeps"):
         inputs = encoder.preprocessing
-        stem = cache / f"{fingerprint(path)}-{inputs.crop}{inputs.size}"
+        stem = cache / f"{fingerprint(path)}-{inputs.crop}{inputs.size}-tight"
         squares = _cached(Path(f"{stem}.npy"), partial(_squares, path, inputs))
         features = _cached(
             Path(f"{stem}-{digest.hexdigest()[:12]}.npy"), partial(encoder.features, squares)
@@ -128,6 +131,18 @@ def read_sweeps(sources: Sequence[Path], encoder: Encoder, cache: Path) -> list[
     return sweeps
 
 
+def slowed(sweep: Sweep, factor: int) -> Sweep:
+    """With features blended between its frames. It has no pictures, so it cannot fine-tune."""
+    places = np.arange((len(sweep.features) - 1) * factor + 1) / factor
+    before, after = (sweep.features[whole(places).astype(int)] for whole in (np.floor, np.ceil))
+    return replace(
+        sweep,
+        key_frames=np.flatnonzero(np.isin(np.rint(places), sweep.key_frames)).tolist(),
+        squares=sweep.squares[:0],
+        features=(before + (after - before) * (places % 1)[:, None]).astype(np.float32),
+    )
+
+
 def subject_folds(
     sweeps: Sequence[Sweep], count: int, seed: int
 ) -> list[tuple[list[Sweep], list[Sweep]]]:
@@ -145,7 +160,9 @@ def subject_folds(
 
 def _squares(path: Path, inputs: Preprocessing) -> Array:
     clip = open_example(path)
-    return np.stack(list(map(inputs.cropper(find_field(clip), clip.pixel_aspect), clip.frames())))
+    return np.stack(
+        list(map(inputs.cropper(find_panes(clip)[0], clip.pixel_aspect), clip.frames()))
+    )
 
 
 def _cached(path: Path, make: Callable[[], Array]) -> Array:

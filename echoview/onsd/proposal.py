@@ -1,0 +1,83 @@
+"""From the outlines of a frame and its neighbours to the widths that are proposed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from echoview.onsd.calipers import Calipers
+from echoview.onsd.outline import Outline, Width
+
+_PLAUSIBLE_SHEATH_MM = (2.0, 10.0)
+_POSSIBLE_GLOBE_MM = (14.0, 36.0)  # a newborn's is 17, and a very short-sighted one 33
+_VAGUEST_BORDER_MM = 1.5  # for a card that sets none
+_AGREEMENT_MM = 1.0  # two experts' limits of agreement are this far apart
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """What goes with a frame's sheath calipers. Lengths are in the picture's pixels."""
+
+    nerve: Calipers | None = None  # on the same line as the sheath's
+    sheath_unclear: bool = False  # the nerve shows, but the sheath's border does not
+    measured_frames: tuple[int, ...] = ()  # those whose widths made the proposal
+    range_px: tuple[float, float] | None = None  # their least and greatest, when there are several
+    frames_disagree: bool = False
+    globe_px: float | None = None  # measured across
+
+    def globe_mm(self, mm_per_px: float) -> float | None:
+        return self.globe_px and self.globe_px * mm_per_px
+
+    def scale_is_possible(self, mm_per_px: float) -> bool:
+        """False when a scale would make the globe smaller or larger than any eye."""
+        least, most = _POSSIBLE_GLOBE_MM
+        return (size := self.globe_mm(mm_per_px)) is None or least <= size <= most
+
+
+@dataclass(frozen=True)
+class Proposal(Findings):
+    calipers: Calipers | None = None
+
+
+def propose(
+    index: int, outlines: Mapping[int, Outline], thresholds: Mapping[str, float]
+) -> Proposal:
+    """Calipers on the frame `index`, as long as the frames of `outlines` find them on the whole."""
+    own = outlines[index]
+    found = Proposal(globe_px=own.globe_px and round(own.globe_px, 1))
+    clear = {at: each for at, each in outlines.items() if each.clarity >= thresholds["clarity"]}
+    if index not in clear:
+        return found
+    vaguest_mm = thresholds.get("border_mm", _VAGUEST_BORDER_MM)
+    nerves = [each.nerve for each in clear.values() if each.nerve]
+    if own.nerve and _are_sharp(nerves, vaguest_mm):
+        found = replace(found, nerve=_steadied(own.nerve, nerves))
+    least, most = _PLAUSIBLE_SHEATH_MM
+    sheaths = {
+        at: each.sheath
+        for at, each in clear.items()
+        if each.sheath and least <= each.sheath.mm <= most
+    }
+    widths = list(sheaths.values())
+    if index not in sheaths or not _are_sharp(widths, vaguest_mm):
+        return replace(found, sheath_unclear=bool(found.nerve))
+    lengths = [round(width.calipers.length_px, 1) for width in widths]
+    spread_mm = (
+        (max(lengths) - min(lengths)) * sheaths[index].mm / sheaths[index].calipers.length_px
+    )
+    return replace(
+        found,
+        calipers=_steadied(sheaths[index], widths),
+        measured_frames=tuple(sorted(sheaths)),
+        range_px=(min(lengths), max(lengths)) if len(lengths) > 1 else None,
+        frames_disagree=spread_mm > _AGREEMENT_MM,
+    )
+
+
+def _are_sharp(widths: list[Width], vaguest_mm: float) -> bool:
+    return bool(np.median([width.vagueness_mm for width in widths]) <= vaguest_mm)
+
+
+def _steadied(own: Width, widths: list[Width]) -> Calipers:
+    length_px = float(np.median([width.calipers.length_px for width in widths]))
+    return own.calipers.stretched(length_px / own.calipers.length_px)
