@@ -1,8 +1,8 @@
-"""Analyses many files, several at once, and yields them in order."""
+"""From a file to its result: the one way that the window, `analyze` and `report` all take."""
 
 import threading
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +10,18 @@ from pathlib import Path
 from echoview.analysis import Analysis, Analyzer
 from echoview.errors import MediaError
 from echoview.media.clip import Clip
-from echoview.media.discovery import Found
+from echoview.media.discovery import Found, Listing
+from echoview.media.faults import NoImageError
 from echoview.media.reader import open_clip
+from echoview.runtime.feed import Progress, unwatched
 from echoview.runtime.interface import core_count
+
+
+@dataclass(frozen=True)
+class Request:
+    file: Found | Clip  # a clip is open already
+    exam: str = "auto"
+    mm_per_px: float | None = None
 
 
 @dataclass(frozen=True)
@@ -21,41 +30,41 @@ class Outcome:
     clip: Clip | None = None
     analysis: Analysis | None = None
     error: str | None = None
+    no_image: bool = False  # the error is only that a sound file holds something else
 
 
-def threads_for(file_count: int) -> int:
-    """A clip on each core beats all cores on each clip, since decoding then runs in parallel."""
-    return max(1, core_count() // max(file_count, 1))
+def examine(analyzer: Analyzer | None, request: Request, progress: Progress = unwatched) -> Outcome:
+    """Opens a file and analyses it. Without an analyzer it is only opened."""
+    file = request.file
+    if isinstance(file, Found) and file.error:
+        return Outcome(file.path, error=file.error)
+    try:
+        clip = file if isinstance(file, Clip) else open_clip(file.path)
+        if not analyzer:
+            return Outcome(file.path, clip)
+        analysis = analyzer.analyze(
+            clip, exam=request.exam, mm_per_px=request.mm_per_px, progress=progress
+        )
+    except MediaError as error:
+        return Outcome(file.path, error=str(error), no_image=isinstance(error, NoImageError))
+    return Outcome(file.path, clip, analysis)
 
 
-def analyze_files(
-    analyzer: Analyzer,
-    files: Sequence[Found],
-    *,
-    exam: str = "auto",
-    mm_per_px: float | None = None,
+def examine_all(
+    analyzer: Analyzer | None, requests: Iterable[Request]
 ) -> Generator[Outcome, None, None]:
+    """Several at once, yielded in order. Closing it stops the work."""
     stopped = threading.Event()
 
     def watch(share: float) -> None:
         if stopped.is_set():
             raise CancelledError
 
-    def analyze(found: Found) -> Outcome:
-        if found.error:
-            return Outcome(found.path, error=found.error)
-        try:
-            clip = open_clip(found.path)
-            analysis = analyzer.analyze(clip, exam=exam, mm_per_px=mm_per_px, progress=watch)
-        except MediaError as error:
-            return Outcome(found.path, error=str(error))
-        return Outcome(found.path, clip, analysis)
-
-    workers = analyzer.engine.clips_at_once
+    workers = analyzer.engine.clips_at_once if analyzer else 1  # a stick dislikes two readers
     pool, running = ThreadPoolExecutor(workers), deque[Future[Outcome]]()
     try:
-        for found in files:
-            running.append(pool.submit(analyze, found))
+        for request in requests:
+            running.append(pool.submit(examine, analyzer, request, watch))
             if len(running) > 4 * workers:
                 yield running.popleft().result()
         while running:
@@ -63,3 +72,31 @@ def analyze_files(
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
+
+
+def analyze_files(
+    analyzer: Analyzer,
+    files: Iterable[Found],
+    *,
+    exam: str = "auto",
+    mm_per_px: float | None = None,
+) -> Generator[Outcome, None, None]:
+    return examine_all(analyzer, (Request(found, exam, mm_per_px) for found in files))
+
+
+def threads_for(file_count: int) -> int:
+    """A clip on each core beats all cores on each clip, since decoding then runs in parallel."""
+    return max(1, core_count() // max(file_count, 1))
+
+
+def left_out(listing: Listing) -> str:
+    """What a search of folders passed over; empty when that is nothing."""
+    remarks = {
+        "not DICOM, a video or a picture": len(listing.passed_over),
+        "DICOM without an image, such as a scanner's report": len(listing.companions),
+    }
+    return " ".join(
+        f"{count} file{'s were' if count > 1 else ' was'} passed over ({why})."
+        for why, count in remarks.items()
+        if count
+    )

@@ -20,7 +20,11 @@ class DataError(EchoViewError):
 
 
 class StoreError(EchoViewError):
-    """Reviews cannot be read or saved."""
+    """The catalogue cannot be read or written just now. The same request may work later."""
+
+
+class RefusedError(EchoViewError):
+    """A change to the catalogue makes no sense, and was not made."""
 
 
 class ExportError(EchoViewError):

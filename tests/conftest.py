@@ -10,9 +10,10 @@ import pytest
 
 from echoview.analysis import Analyzer
 from echoview.cli.main import main
+from echoview.echo.views import NAMES
+from echoview.export.files import write_files
 from echoview.gui.app import Application
-from echoview.review.store import Store
-from echoview.review.workspace import Workspace
+from tests.desk import Desk
 from tests.support import write_heart, write_sweep
 
 
@@ -32,10 +33,23 @@ def data(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def workspace(data):
-    store = Store(data)
-    yield Workspace(store)
-    store.close()
+def desk(data):
+    return Desk(data)
+
+
+@pytest.fixture
+def export(desk, tmp_path, qapp):
+    """Writes a study's report, by default the latest study's, and returns its folder."""
+
+    def run(study=None):
+        from echoview.export.report import report_files
+
+        studies = desk.studies()
+        files = report_files(study or studies[0], studies, tmp_path / "out", NAMES, 5.8).files
+        write_files(files, replace=True)
+        return next(iter(files)).parent
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 """Files and stand-in results that many tests use."""
 
 import os
+import shutil
 import subprocess
 import sys
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import pytest
 
 from echoview.analysis import Analysis, Exam
 from echoview.echo.classifier import Segment, ViewResult
-from echoview.media.reader import fingerprint, open_clip
+from echoview.media.writing import write_video
 from echoview.modelling.simulate.dicom import write_cine
 from echoview.modelling.simulate.eye.sweep import eye_case
 from echoview.modelling.simulate.heart.clip import EchoScan
@@ -22,6 +24,7 @@ from echoview.onsd.sweep import OnsdResult
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not there")
+needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
 EFFORT = int(os.environ.get("ECHOVIEW_FUZZ", 1))  # `make fuzz` multiplies the seeds
 SWEEP_CASE = 28
 
@@ -71,12 +74,25 @@ def sweep_answer():
     )
 
 
-def add(workspace, path, analysis=None):
-    key = fingerprint(path)
-    workspace.add(key, open_clip(path))
-    if analysis:
-        workspace.answer(key, workspace.question(key, "1"), analysis)
-    return key
+def write_loose(path, frames=3, modified=None):
+    """A video that says nothing of its patient or time. `frames` sets its content too."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_video(path, numbered_frames(frames), 10)
+    moment = datetime.fromisoformat(modified or "2026-01-05 08:00").timestamp()
+    os.utime(path, (moment, moment))
+    return path
+
+
+def write_small(path, frames=3, **attributes):
+    """A tiny DICOM cine, at 0.1 mm a pixel."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_cine(path, numbered_frames(frames), 10, 0.1, **attributes)
+    return path
+
+
+def pdf_text(folder):
+    """A form feed ends each page."""
+    return subprocess.check_output(["pdftotext", folder / "report.pdf", "-"], text=True)
 
 
 def python(*arguments, **options):

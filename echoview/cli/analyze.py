@@ -35,12 +35,13 @@ def analyze(
     if as_json and as_csv:
         raise typer.BadParameter("Choose --json or --csv, not both.")
     from echoview.analysis import Analyzer
-    from echoview.batch import analyze_files, threads_for
+    from echoview.batch import analyze_files, left_out, threads_for
     from echoview.export import records
     from echoview.export.cells import csv_line
-    from echoview.media.discovery import find_files
+    from echoview.media.discovery import list_files
 
-    files = find_files(paths)
+    listing = list_files(paths)
+    files = listing.found
     analyzer = Analyzer(
         engine=engine,
         view_model=view_model,
@@ -64,6 +65,6 @@ def analyze(
             else:
                 print(printable(f"{outcome.path}: {records.summary(record)}"))
             sys.stdout.flush()
-    if analyzer.engine.notice:
-        complain(analyzer.engine.notice)
+    for notice in filter(None, [left_out(listing), analyzer.engine.notice]):
+        complain(notice)
     raise typer.Exit(int(failed))

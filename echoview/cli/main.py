@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from echoview import __version__
-from echoview.cli import analyze, evaluate, frame, model, report, simulate, train, window
+from echoview.cli import analyze, evaluate, frame, model, report, simulate, studies, train, window
 from echoview.cli.options import complain
 from echoview.errors import EchoViewError
 
@@ -27,6 +27,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "analyze": analyze.analyze,
     "frame": frame.frame,
     "report": report.report,
+    "studies": studies.studies,
 }
 _GROUPS = {
     "model": model.app,

@@ -1,6 +1,5 @@
 """echoview report"""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -22,32 +21,35 @@ def report(
 ) -> None:
     """Write PDF, CSV, JSON and DICOM results for each study, with any saved review."""
     from echoview.analysis import Analyzer
+    from echoview.batch import left_out, threads_for
+    from echoview.catalogue.headless import review_files
+    from echoview.catalogue.reading import read_preferences
+    from echoview.catalogue.store import Catalogue
     from echoview.export.files import write_files
     from echoview.export.pdf import start_qt
     from echoview.export.report import report_files
+    from echoview.media.discovery import list_files
     from echoview.paths import data_folder
-    from echoview.review.headless import review_files
-    from echoview.review.preferences import Preferences
-    from echoview.review.store import Store
 
-    with closing(Store(data_folder())) as store:
-        if store.notice:
-            complain(store.notice)
-        saved = Preferences.load(store)
-        analyzer = Analyzer(
-            engine=engine,
-            view_model=view_model or saved.view_model or None,
-            onsd_model=onsd_model or saved.onsd_model or None,
-            sheath_model=sheath_model or saved.sheath_model or None,
-        )
-        studies, problems = review_files(paths, analyzer, store, mm_per_px)
+    catalogue, listing = Catalogue(data_folder()), list_files(paths)
+    saved = catalogue.read(read_preferences)
+    analyzer = Analyzer(
+        engine=engine,
+        view_model=view_model or saved.view_model or None,
+        onsd_model=onsd_model or saved.onsd_model or None,
+        sheath_model=sheath_model or saved.sheath_model or None,
+        threads=threads_for(len(listing.found)),
+    )
+    studies, others, problems = review_files(listing.found, analyzer, catalogue, mm_per_px)
     start_qt()
     files: dict[Path, bytes] = {}
     for study in studies:
-        files |= report_files(study, out, analyzer.views, saved.reference_mm)
+        export = report_files(study, [*studies, *others], out, analyzer.views, saved.reference_mm)
+        files |= export.files
+        problems += export.problems
     write_files(files, replace=replace)
-    for problem in problems:
-        complain(problem)
+    for message in filter(None, [*catalogue.notices, *problems, left_out(listing)]):
+        complain(message)
     for path in files:
         print(printable(str(path)))
     raise typer.Exit(int(bool(problems)))

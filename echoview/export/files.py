@@ -2,11 +2,17 @@
 
 import re
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from echoview.errors import ExportError
+
+
+class Export(NamedTuple):
+    files: dict[Path, bytes]
+    problems: Sequence[str] = ()  # what had to be left out, and why
 
 
 def safe_name(text: str) -> str:

@@ -5,44 +5,43 @@ from pathlib import Path
 
 from echoview.analysis import Exam
 from echoview.export.cells import csv_file
+from echoview.export.files import Export
 from echoview.onsd.key_frames import format_key_frames
-from echoview.review.item import Item, Status
+from echoview.review.clip import ReviewedClip, Status
+from echoview.review.files import with_files_checked
 from echoview.review.study import Study
 
 
-def label_files(studies: Sequence[Study], folder: Path) -> dict[Path, bytes]:
+def label_files(studies: Sequence[Study], folder: Path) -> Export:
     """Only what a person confirmed: a model must not learn from its own guesses."""
-    views, sweeps = [], []
-    for study in studies:
-        for item in study.items:
-            path, patient = str(item.clip.path.resolve()), study.owner.pseudonym
-            if item.view and item.status == Status.CONFIRMED:
-                views.append([path, item.view, patient])
-            if (
-                item.exam == Exam.ONSD
-                and item.clip.frame_count > 1
-                and (frames := _key_frames(item)) is not None
-            ):
-                sweeps.append(
-                    [path, patient, item.review.plane or "unstated", format_key_frames(frames)]
-                )
+    views, sweeps, problems = [], [], []
+    for study in map(with_files_checked, studies):
+        for clip in study.clips:
+            view = clip.view if clip.status == Status.CONFIRMED else None
+            frames = _key_frames(clip)
+            if clip.error and (view or frames is not None):
+                problems.append(f"{clip.error} Its labels are left out.")
+                continue
+            path, plane = str(clip.media.source.path), clip.review.plane or "unstated"
+            if view:
+                views.append([path, view, study.pseudonym])
+            if frames is not None:
+                sweeps.append([path, study.pseudonym, plane, format_key_frames(frames)])
     tables = {
         "views.csv": (("path", "view", "patient"), views),
         "sweeps.csv": (("path", "subject", "sweep_type", "key_frames"), sweeps),
     }
-    return {
+    files = {
         folder / name: csv_file(columns, rows) for name, (columns, rows) in tables.items() if rows
     }
+    return Export(files, problems)
 
 
-def _key_frames(item: Item) -> set[int] | None:
-    review = item.review
-    frames = {
-        each.frame
-        for each in review.measurements.values()
-        if each.kind == "onsd" and each.confirmed
-    }
-    frames |= {
-        frame for frame in (*(review.key_frames or ()), review.best_frame) if frame is not None
-    }
-    return frames if frames or review.key_frames == () else None
+def _key_frames(clip: ReviewedClip) -> set[int] | None:
+    review = clip.review
+    if clip.exam != Exam.ONSD or clip.media.frame_count == 1:
+        return None
+    chosen = (*(review.key_frames or ()), review.best_frame)
+    frames = {frame for frame in chosen if frame is not None}
+    frames |= {each.frame for each in clip.confirmed_sheaths}
+    return frames if frames or review.unmeasurable else None

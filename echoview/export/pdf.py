@@ -30,7 +30,7 @@ def start_qt() -> QCoreApplication:
     return QGuiApplication.instance() or QGuiApplication(["echoview", *platform])
 
 
-def print_page(html: str, width: int, pictures: Sequence[Picture]) -> bytes:
+def print_page(html: str, width: int, pictures: Sequence[Picture | QImage]) -> bytes:
     document, font = QTextDocument(), QFont()
     font.setPixelSize(11)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
@@ -39,15 +39,9 @@ def print_page(html: str, width: int, pictures: Sequence[Picture]) -> bytes:
     document.setUseDesignMetrics(True)
     document.setDefaultStyleSheet("h1, p { margin: 0 } h3 { margin-top: 10px; margin-bottom: 2px }")
     for number, picture in enumerate(pictures):
-        image = QImage(
-            picture.data,
-            picture.shape[1],
-            len(picture),
-            picture.strides[0],
-            QImage.Format.Format_RGB888,
-        )
+        image = picture if isinstance(picture, QImage) else _image(picture)
         document.addResource(
-            QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image.copy()
+            QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image
         )
     document.setHtml(html)
     document.setTextWidth(width)
@@ -67,3 +61,8 @@ def print_page(html: str, width: int, pictures: Sequence[Picture]) -> bytes:
         painter.scale(zoom, zoom)
         document.documentLayout().draw(painter, context)
     return bytes(buffer.data().data())
+
+
+def _image(picture: Picture) -> QImage:
+    width, height, form = picture.shape[1], len(picture), QImage.Format.Format_RGB888
+    return QImage(picture.data, width, height, picture.strides[0], form).copy()

@@ -11,9 +11,9 @@ from echoview.arrays import Array, Picture
 from echoview.media.clip import UNTIMED_FPS
 from echoview.media.field import find_field
 from echoview.media.writing import write_video
+from echoview.review import captions
+from echoview.review.clip import ReviewedClip
 from echoview.review.decisions import Measurement
-from echoview.review.headline import headline
-from echoview.review.item import Item
 from echoview.runtime.feed import Progress, unwatched
 
 _CONFIRMED, _PROPOSED, _TEXT = (80, 220, 160), (255, 190, 70), (235, 238, 242)
@@ -25,38 +25,38 @@ _SUBPIXEL_BITS = 4
 class Annotator:
     """Gives square pixels, and puts its text on bands outside the picture."""
 
-    def __init__(self, item: Item, *, deidentify: bool = False) -> None:
-        self._item, clip = item, item.clip
+    def __init__(self, clip: ReviewedClip, *, deidentify: bool = False) -> None:
+        self._clip, media = clip, clip.media
         self._mask: Array | None = None
         if deidentify:
-            field = find_field(clip)
+            field = find_field(media)
             # Without a scan there is nothing that is safe to show.
-            self._mask = field.mask(clip.height, clip.width) * np.uint8(field.found)
-        zoom = max(1, _LEAST_WIDTH / max(clip.width, clip.height * clip.pixel_aspect))
+            self._mask = field.mask(media.height, media.width) * np.uint8(field.found)
+        zoom = max(1, _LEAST_WIDTH / max(media.width, media.height * media.pixel_aspect))
         self._size = np.maximum(
-            np.round(np.array([clip.width, clip.height * clip.pixel_aspect]) * zoom), 1
+            np.round(np.array([media.width, media.height * media.pixel_aspect]) * zoom), 1
         ).astype(int)
-        self._zoom = self._size / (clip.width, clip.height)
+        self._zoom = self._size / (media.width, media.height)
         self._unit = max(self._size[0], _LEAST_WIDTH * 0.7) / _LEAST_WIDTH
 
     def __call__(self, picture: Picture, index: int) -> Picture:
-        item = self._item
+        clip = self._clip
         if self._mask is not None:
             picture = cv2.bitwise_and(picture, picture, mask=self._mask)
         picture = cv2.resize(picture, self._size.tolist(), interpolation=cv2.INTER_LINEAR)
-        for measurement in item.measurements.values():
+        for measurement in clip.measurements.values():
             if measurement.frame == index:
                 self._draw(picture, measurement)
         footer = (
-            f"Frame {index + 1}/{item.clip.frame_count}   "
-            f"{'SIMULATED   ' * item.clip.simulated}EchoView, research use"
+            f"Frame {index + 1}/{clip.media.frame_count}   "
+            f"{'SIMULATED   ' * clip.media.simulated}EchoView, research use"
         )
         return np.vstack(
-            [self._band(headline(item, index), 0.6), picture, self._band(footer, 0.45)]
+            [self._band(captions.headline(clip, index), 0.6), picture, self._band(footer, 0.45)]
         )
 
     def frame(self, index: int) -> Picture:
-        return self(self._item.clip.frame(index), index)
+        return self(self._clip.media.frame(index), index)
 
     def _band(self, text: str, size: float) -> Picture:
         band = np.zeros((round(50 * size * self._unit), self._size[0], 3), np.uint8)
@@ -96,7 +96,7 @@ class Annotator:
         for point in (start, end):
             for arm in np.eye(2) * 6 * self._unit:
                 line(point - arm, point + arm)
-        text, size = self._item.caption(measurement), 0.6 * self._unit
+        text, size = captions.value(self._clip, measurement), 0.6 * self._unit
         (width, height), _ = cv2.getTextSize(text, _FONT, size, 1)
         corner = np.array([(start[0] + end[0] - width) / 2, max(start[1], end[1]) + 2.5 * height])
         left, bottom = (
@@ -108,16 +108,16 @@ class Annotator:
         cv2.putText(picture, text, (left, bottom), _FONT, size, colour, 1, cv2.LINE_AA)
 
 
-def movie(item: Item, *, deidentify: bool, progress: Progress = unwatched) -> bytes:
-    clip, annotate = item.clip, Annotator(item, deidentify=deidentify)
-    fps, times_s = min(max(clip.fps or UNTIMED_FPS, 1), 240), np.array(clip.timeline_s)
+def movie(clip: ReviewedClip, *, deidentify: bool, progress: Progress = unwatched) -> bytes:
+    media, annotate = clip.media, Annotator(clip, deidentify=deidentify)
+    fps, times_s = min(max(media.fps or UNTIMED_FPS, 1), 240), np.array(media.timeline_s)
     # MP4 has one rate, so uneven frames are resampled to keep their true speed.
-    ticks_s = np.linspace(times_s[0], times_s[-1], clip.frame_count)
+    ticks_s = np.linspace(times_s[0], times_s[-1], media.frame_count)
     indices = np.searchsorted((times_s[1:] + times_s[:-1]) / 2, ticks_s).tolist()
 
     def frames() -> Iterator[Picture]:
-        for index, picture in zip(indices, clip.frames(indices), strict=True):
-            progress(index / clip.frame_count)
+        for index, picture in zip(indices, media.frames(indices), strict=True):
+            progress(index / media.frame_count)
             yield annotate(picture, index)
 
     with tempfile.TemporaryDirectory() as folder:

@@ -7,8 +7,8 @@ from echoview import __version__
 from echoview.batch import Outcome
 from echoview.export import records
 from echoview.export.cells import csv_file
-from echoview.review.eyes import differences_mm, eyes
-from echoview.review.item import Item
+from echoview.review.clip import ReviewedClip
+from echoview.review.eyes import Eye, sittings
 from echoview.review.study import Study
 from echoview.wording import NOTICE
 
@@ -17,28 +17,22 @@ _MEASUREMENT_COLUMNS = ("kind", "frame", "length_px", "length_mm", "confirmed", 
 
 
 def results_json(study: Study) -> bytes:
-    owner, found = study.owner, eyes(study)
+    patient, found = study.patient, sittings(study)
     content = {
         "echoview": __version__,
         "notice": NOTICE,
-        "patient": {"name": owner.name, "id": owner.patient_id, "birth_date": owner.birth_date},
-        "study_uid": owner.study_uid,
-        "clips": [
-            _record(item) | {"status": item.status, "review": _review(item)} for item in study.items
-        ],
-        "eyes": [
-            asdict(eye)
-            | {
-                "values_mm": [round(mm, 1) for mm in eye.values_mm],
-                "mean_mm": round(eye.mean_mm, 1),
-                "spread_mm": round(eye.spread_mm, 1),
-            }
-            for eye in found
-            if eye.side
-        ],
-        "right_minus_left_mm": {
-            border: round(mm, 1) for border, mm in differences_mm(found).items()
+        "patient": {
+            "name": patient.name,
+            "id": patient.identifier,
+            "birth_date": patient.birth_date,
         },
+        "study_uid": study.uid,
+        "clips": [
+            _record(clip) | _time(clip) | {"status": clip.status, "review": _review(clip)}
+            for clip in study.clips
+        ],
+        "eyes": [_eye(eye) for sitting in found for eye in sitting.eyes if eye.side],
+        "right_minus_left_mm": found[-1].differences_mm if found else {},
     }
     return json.dumps(content, indent=1).encode()
 
@@ -51,46 +45,66 @@ def clips_csv(study: Study) -> bytes:
         "status",
         *(f"review_{name}" for name in _REVIEW_COLUMNS),
     ]
-    who = [study.owner.name, study.owner.patient_id]
+    who = [study.patient.name, study.patient.identifier]
     return csv_file(
         columns,
         (
             [
                 *who,
-                *records.row(_record(item)),
-                item.status.value,
-                *map(_review(item).get, _REVIEW_COLUMNS),
+                *records.row(_record(clip)),
+                clip.status.value,
+                *map(_review(clip).get, _REVIEW_COLUMNS),
             ]
-            for item in study.items
+            for clip in study.clips
         ),
     )
 
 
 def measurements_csv(study: Study) -> bytes:
     rows = (
-        [str(item.clip.path), item.side, item.review.plane, *map(each.get, _MEASUREMENT_COLUMNS)]
-        for item in study.items
-        for each in _review(item)["measurements"]
+        [str(clip.media.path), clip.side, clip.review.plane, *map(each.get, _MEASUREMENT_COLUMNS)]
+        for clip in study.clips
+        for each in _review(clip)["measurements"]
     )
     return csv_file(["path", "side", "plane", *_MEASUREMENT_COLUMNS], rows)
 
 
-def _record(item: Item) -> records.Record:
+def _eye(eye: Eye) -> records.Record:
+    return {
+        "side": eye.side,
+        "border": eye.border,
+        "recorded_at": eye.recorded_at.isoformat(),
+        "values_mm": eye.values_mm,
+        "planes": [each.plane for each in eye.readings],
+        "mean_mm": eye.mean_mm,
+        "spread_mm": eye.spread_mm,
+    }
+
+
+def _time(clip: ReviewedClip) -> records.Record:
+    moment = clip.recorded_at
+    return {"recorded_at": moment and moment.isoformat(), "time_source": clip.time_source}
+
+
+def _record(clip: ReviewedClip) -> records.Record:
     return records.record(
-        Outcome(item.clip.path, item.clip, item.analysis, item.error), item.review.mm_per_px
+        Outcome(clip.media.path, clip.media, clip.analysis, clip.error), clip.review.mm_per_px
     )
 
 
-def _review(item: Item) -> records.Record:
+def _review(clip: ReviewedClip) -> records.Record:
     measurements = []
-    for each in item.measurements.values():
-        length, border = item.length(each), each.border if each.kind == "onsd" else None
+    for each in clip.measurements.values():
+        length, border = clip.length(each), each.border if each.is_sheath else None
         measurements.append(
             asdict(each)
             | {
                 "length_px": round(length.px, 1),
                 "length_mm": length.mm and round(length.mm, 1),
                 "border": border,
+                "kind": "onsd" if each.is_sheath else "distance",
+                "start": each.start,
+                "end": each.end,
             }
         )
-    return asdict(item.review) | {"side": item.side, "measurements": measurements}
+    return asdict(clip.review) | {"side": clip.side, "measurements": measurements}

@@ -16,13 +16,17 @@ from echoview.gui import theme
 from echoview.gui.window import Window
 from echoview.gui.work.lane import Lane
 from echoview.paths import data_folder
+from echoview.review.captions import finding, title
+
+_LAYOUT_WAIT_MS = 300
 
 
 class Application(QApplication):
     file_opened = Signal(list)
 
     def __init__(self) -> None:
-        super().__init__(["echoview"])
+        # Cocoa sends each word of the command line as a file to open, unless Qt knows the word.
+        super().__init__(["echoview", *map(_printable, (sys.orig_argv or sys.argv)[1:])])
         self.setApplicationName("EchoView")
         self.setDesktopFileName("echoview")
         theme.apply(self)
@@ -57,7 +61,9 @@ def run(
     session.open(paths)
     if with_demo:
         session.open_demo()
-    window.show()
+    # With its saved layout if that can be read at once, and never later than this.
+    session.mirror.after(window.show)
+    QTimer.singleShot(_LAYOUT_WAIT_MS, window, window.show)
     if screenshot:
         _exit_when_idle(window)
     interrupted = application.exec()
@@ -69,19 +75,27 @@ def run(
     if not saved:
         raise ExportError(f"The screenshot cannot be written to {screenshot}.")
     return [
-        f"{item.clip.path}: {item.title}, {item.finding}".removesuffix(", ")
-        for item in session.workspace.items.values()
+        f"{clip.media.path}: {title(clip)}, {finding(clip)}".removesuffix(", ")
+        for study in session.open_studies
+        for clip in study.clips
     ], problems
+
+
+def _printable(argument: str) -> str:
+    """A file's name may hold bytes that are no text, which Qt cannot take."""
+    return argument.encode(errors="replace").decode()
 
 
 def _exit_when_idle(window: Window) -> None:
     def look() -> None:
-        item, player = window.session.item, window.stage.pane.player
-        if window.session.busy:
+        clip, player = window.session.clip, window.stage.pane.player
+        if window.session.busy and not window.session.mirror.failure:
             return
-        if item and (player.playing or player.index != item.key_picture):
-            player.seek(item.key_picture)
-        elif not any(lane.busy for lane in window.findChildren(Lane)):
+        if clip and (player.playing or player.index != clip.key_picture):
+            player.seek(clip.key_picture)
+        elif window.session.mirror.failure or not any(
+            lane.busy for lane in window.findChildren(Lane)
+        ):
             QApplication.exit(0)
 
     timer = QTimer(window, interval=60)

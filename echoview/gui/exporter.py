@@ -7,17 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from echoview.export.files import write_files
+from echoview.catalogue.reading import read_other_studies
+from echoview.export.files import Export, write_files
 from echoview.export.labels import label_files
 from echoview.export.pictures import Annotator, movie
 from echoview.gui.dialogs.preview import PreviewDialog
-from echoview.gui.session import Session
+from echoview.gui.state.session import Session
 from echoview.gui.widgets import message, open_dialog
 from echoview.gui.work.lane import Job, Lane
 from echoview.media.writing import encode_picture
-from echoview.review.item import Item
-
-Files = dict[Path, bytes]
+from echoview.review.clip import ReviewedClip
 
 
 class Exporter(QObject):
@@ -28,40 +27,41 @@ class Exporter(QObject):
 
     def report(self) -> None:
         session = self._session
-        if not (
-            folder := QFileDialog.getExistingDirectory(
-                self._window, "Export the study's report into"
-            )
-        ) or not (study := session.study):
+        study, reference_mm = session.study, session.preferences.reference_mm
+        folder = QFileDialog.getExistingDirectory(self._window, "Export the study's report into")
+        if not folder or not study:
             return
-        views, reference_mm = session.known_views, session.preferences.reference_mm
+        # Results may have come while the dialog was open.
+        study, views = session.studies.get(study.id, study), session.analysis.known_views
 
-        def build(job: Job) -> Files:
+        def build(job: Job) -> Export:
             from echoview.export.report import report_files  # highdicom is slow to import
 
-            return report_files(study, Path(folder), views, reference_mm)
+            others = session.catalogue.read(partial(read_other_studies, study=study))
+            return report_files(study, others, Path(folder), views, reference_mm)
 
         self._export(build)
 
     def labels(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self._window, "Export the open studies' labels into"
-        ):
-            studies = self._session.workspace.studies()
+        title = "Export the open studies' labels into"
+        if folder := QFileDialog.getExistingDirectory(self._window, title):
+            studies = self._session.open_studies
             self._export(lambda _: label_files(studies, Path(folder)))
 
     def picture(self, index: int, suffix: str) -> None:
-        if item := self._session.item:
-            dialog = PreviewDialog(item, index, self.lane, self._window)
+        if clip := self._session.clip:
+            dialog = PreviewDialog(clip, index, self.lane, self._window)
             dialog.accepted.connect(
                 lambda: self._save_picture(
-                    item, index, suffix, deidentify=dialog.deidentify.isChecked()
+                    clip, index, suffix, deidentify=dialog.deidentify.isChecked()
                 )
             )
             open_dialog(dialog)
 
-    def _save_picture(self, item: Item, index: int, suffix: str, *, deidentify: bool) -> None:
-        name = f"echoview-{item.key[:6]}{f'-frame-{index + 1}' if suffix == '.png' else ''}{suffix}"
+    def _save_picture(
+        self, clip: ReviewedClip, index: int, suffix: str, *, deidentify: bool
+    ) -> None:
+        name = f"echoview-{clip.id[:6]}{f'-frame-{index + 1}' if suffix == '.png' else ''}{suffix}"
         chosen, _ = QFileDialog.getSaveFileName(
             self._window,
             "Export",
@@ -71,38 +71,46 @@ class Exporter(QObject):
         )
         path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
 
-        def build(job: Job) -> Files:
+        def build(job: Job) -> Export:
             if suffix == ".png":
-                return {path: encode_picture(Annotator(item, deidentify=deidentify).frame(index))}
-            return {path: movie(item, deidentify=deidentify, progress=lambda _: job.check())}
+                picture = Annotator(clip, deidentify=deidentify).frame(index)
+                return Export({path: encode_picture(picture)})
+            return Export(
+                {path: movie(clip, deidentify=deidentify, progress=lambda _: job.check())}
+            )
 
         if chosen:
             self._export(build)
 
-    def _export(self, build: Callable[[Job], Files]) -> None:
-        self._session.hint.emit("Exporting…")
-        self.lane.submit(build, self._confirm, self._fail)
+    def _export(self, build: Callable[[Job], Export]) -> None:
+        def work(job: Job) -> tuple[Export, list[Path]]:
+            export = build(job)
+            return export, [path for path in export.files if path.exists()]
 
-    def _confirm(self, files: Files) -> None:
+        self._session.hint.emit("Exporting…")
+        self.lane.submit(work, lambda built: self._confirm(*built), self._fail)
+
+    def _confirm(self, export: Export, taken: list[Path]) -> None:
         self._session.hint.emit("")
-        if not files:
-            self._fail("Nothing is confirmed yet, so there are no labels to export.")
-        elif taken := [path for path in files if path.exists()]:
+        for problem in export.problems:
+            self._session.problem.emit(problem)
+        if not export.files:
+            if not export.problems:
+                self._fail("Nothing is confirmed yet, so there are no labels to export.")
+        elif taken:
             others = f" and {len(taken) - 1} more" * (len(taken) > 1)
             message(
                 self._window,
                 f"Replace {taken[0]}{others}?",
                 verb="Replace",
-                then=partial(self._write, files, replace=True),
+                then=partial(self._write, export.files, replace=True),
             )
         else:
-            self._write(files, replace=False)
+            self._write(export.files, replace=False)
 
-    def _write(self, files: Files, *, replace: bool) -> None:
-        sources, first = (
-            [item.clip.path for item in self._session.workspace.items.values()],
-            next(iter(files)),
-        )
+    def _write(self, files: dict[Path, bytes], *, replace: bool) -> None:
+        studies, first = self._session.studies.values(), next(iter(files))
+        sources = [clip.media.path for study in studies for clip in study.clips]
         done = f"Exported to {first if len(files) == 1 else first.parent}"
         self.lane.submit(
             lambda _: write_files(files, replace=replace, sources=sources),

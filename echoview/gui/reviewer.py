@@ -8,14 +8,14 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog
 
 from echoview.analysis import Exam
-from echoview.gui.session import Session
+from echoview.gui.state.session import Session
 from echoview.gui.viewer.calipers import CaliperEditor, Tool
 from echoview.gui.viewer.stage import Stage
 from echoview.gui.widgets import open_dialog
 from echoview.gui.work.player import Player
 from echoview.onsd.calipers import Calipers
-from echoview.review.decisions import BORDERS, PLANES, Measurement
-from echoview.review.item import Item, proposed, sheath_name
+from echoview.review.clip import ReviewedClip, Status, proposed
+from echoview.review.decisions import BORDERS, PLANES, Measurement, Review, sheath_key
 
 
 class Reviewer(QObject):
@@ -29,9 +29,9 @@ class Reviewer(QObject):
             pane.picture.calipers.moved.connect(self._put)
 
     @property
-    def item(self) -> Item:
-        assert self._session.item
-        return self._session.item
+    def clip(self) -> ReviewedClip:
+        assert self._session.clip
+        return self._session.clip
 
     @property
     def player(self) -> Player:
@@ -42,50 +42,66 @@ class Reviewer(QObject):
         return self._stage.pane.picture.calipers
 
     def confirm(self) -> None:
-        item = self.item
+        clip = self.clip
         if self.calipers.tool:
             self.calipers.place()
-        elif item.exam == Exam.ONSD:
-            self._confirm_sheath(item)
-        elif item.exam == Exam.OTHER:
+        elif clip.exam == Exam.ONSD:
+            if self._is_on_screen():
+                self._confirm_sheath(clip)
+        elif clip.exam == Exam.OTHER:
             self._session.set(exam=Exam.OTHER.value)
-        elif code := item.review.view or (item.view_result and item.view_result.code):
+        elif code := clip.review.view or (clip.view_result and clip.view_result.code):
             self.name_view(code)
 
     def name_view(self, code: str) -> None:
-        self._session.set(view=code, exam="echo" if self.item.review.exam else "")
+        self._session.set(view=code, exam="echo" if self.clip.review.exam else "")
+
+    def toggle_star(self) -> None:
+        self._session.set(starred=not self.clip.review.starred)
+
+    def next_unsure(self) -> None:
+        clips = self._session.study.clips if self._session.study else ()
+        place = [clip.id for clip in clips].index(self.clip.id)
+        for clip in clips[place + 1 :] + clips[:place]:
+            if clip.status == Status.UNSURE:
+                self._session.select_clip(clip.id)
+                return
+        self._session.hint.emit("No other clip of this study is unsure.")
 
     def go_to_best(self) -> None:
-        if self.item.best_frame is None:
+        if self.clip.best_frame is None:
             self._session.hint.emit("This sweep has no measurable frame.")
         else:
-            self.player.seek(self.item.best_frame)
+            self.player.seek(self.clip.best_frame)
 
     def go_to_candidate(self, rank: int) -> None:
-        frames = self.item.onsd_result.candidates if self.item.onsd_result else ()
+        frames = self.clip.onsd_result.candidates if self.clip.onsd_result else ()
         if rank <= len(frames):
             self.player.seek(frames[rank - 1])
 
     def choose_best(self) -> None:
         self.player.pause()
-        self._session.set(
-            best_frame=self.player.index, key_frames=self.item.review.key_frames or None
-        )
-        self.propose()
+        index = self.player.index
+        if self._is_on_screen():
+            self._session.decide(lambda review: review.with_best_frame(index), self.clip.id)
+            self.propose()
 
-    def toggle_key_frames(self, frames: range) -> None:
-        self.player.pause()
-        marked = set(self.item.review.key_frames or ())
-        marked = marked - set(frames) if marked >= set(frames) else marked | set(frames)
-        self._session.set(key_frames=tuple(sorted(marked)) or None)
+    def reject(self) -> None:
+        self._session.decide(Review.with_no_measurable_frame)
+
+    def toggle_key_frame(self) -> None:
+        self._toggle_key_frames({self.player.index})
+
+    def toggle_key_loop(self) -> None:
+        self._toggle_key_frames(set(self.player.loop))
 
     def next_plane(self) -> None:
-        self._session.set(plane=PLANES[(PLANES.index(self.item.review.plane) + 1) % len(PLANES)])
+        self._session.set(plane=PLANES[(PLANES.index(self.clip.review.plane) + 1) % len(PLANES)])
 
     def propose(self) -> None:
         self.player.pause()
-        item, index = self.item, self.player.index
-        name = sheath_name(index)
+        clip, index = self.clip, self.player.index
+        key = sheath_key(index)
 
         def place(found: Calipers | None) -> None:
             if not found:
@@ -96,82 +112,101 @@ class Reviewer(QObject):
                 return
             proposal = proposed(found, index)
             self._session.decide(
-                lambda review: review.with_measurement(
-                    name, review.measurements.get(name, proposal)
-                ),
-                key=item.key,
+                lambda review: review.with_measurement(key, review.standing.get(key, proposal)),
+                clip.id,
             )
 
-        if name not in item.measurements:
-            self._session.analyst.propose(item, index, place)
+        if key not in clip.measurements:
+            self._session.analysis.propose(clip, index, place)
 
     def arm(self, tool: Tool) -> None:
-        if tool == Tool.SCALE and self.item.clip.regions:
+        if tool == Tool.SCALE and self.clip.media.regions:
             self._session.hint.emit("This clip has its own scale.")
             return
-        self.player.pause()
-        self.calipers.arm(tool)
-        self._session.hint.emit(tool.value)
+        if self._is_on_screen():
+            self.player.pause()
+            self.calipers.arm(tool)
+            self._session.hint.emit(tool.value)
 
     def remove(self) -> None:
         if not self.calipers.held:
             return
-        name, result = self.calipers.held[0], self.item.onsd_result
-        dismissed = self.item.review.proposal_dismissed or bool(
-            result and name == sheath_name(result.best_frame)
+        key, result = self.calipers.held[0], self.clip.onsd_result
+        dismissed = self.clip.review.proposal_dismissed or bool(
+            result and key == sheath_key(result.best_frame)
         )
         self._session.decide(
             lambda review: replace(
-                review.with_measurement(name, None), proposal_dismissed=dismissed
-            )
+                review.with_measurement(key, None), proposal_dismissed=dismissed
+            ),
+            self.clip.id,
         )
 
     def switch_border(self) -> None:
-        name = sheath_name(self.player.index)
-        if sheath := self.item.measurements.get(name):
+        key = sheath_key(self.player.index)
+        if sheath := self.clip.measurements.get(key):
             border = "inner" if sheath.border == "outer" else "outer"
-            self._put(name, replace(sheath, border=border))
+            self._put(key, replace(sheath, border=border))
             self._session.hint.emit(
                 f"This value is now recorded as {BORDERS[border]}. Put the calipers there."
             )
 
-    def _confirm_sheath(self, item: Item) -> None:
+    def _is_on_screen(self) -> bool:
+        if self.clip.error:
+            self._session.hint.emit("That needs the clip's picture. Locate its file first.")
+        return not self.clip.error
+
+    def _toggle_key_frames(self, frames: set[int]) -> None:
+        """What is on screen says whether they are added, and the stored review says to what."""
+        self.player.pause()
+        adding = not frames <= set(self.clip.review.key_frames or ())
+
+        def change(review: Review) -> Review:
+            marked = set(review.key_frames or ())
+            return review.with_key_frames(
+                tuple(sorted(marked | frames if adding else marked - frames))
+            )
+
+        if self._is_on_screen():
+            self._session.decide(change, self.clip.id)
+
+    def _confirm_sheath(self, clip: ReviewedClip) -> None:
         """Only what is on screen can be confirmed, so the first Enter may only go there."""
-        name = sheath_name(self.player.index)
-        waiting = [each.frame for each in item.measurements.values() if not each.confirmed]
-        if name in item.measurements and not self.player.playing:
-            self._put(name, replace(item.measurements[name], confirmed=True))
+        key = sheath_key(self.player.index)
+        waiting = [each.frame for each in clip.measurements.values() if not each.confirmed]
+        if key in clip.measurements and not self.player.playing:
+            self._put(key, replace(clip.measurements[key], confirmed=True))
         elif waiting:
             self.player.seek(waiting[0])
             self._session.hint.emit("Check the calipers. Enter confirms them.")
         elif (
-            item.onsd_result
-            and item.best_frame is None
-            and not item.measurements
-            and not item.review.key_frames
+            clip.onsd_result
+            and clip.best_frame is None
+            and not clip.measurements
+            and not clip.review.key_frames
         ):
-            self._session.set(key_frames=())
+            self.reject()
         else:
             self._session.hint.emit(
                 "This frame has no calipers. M proposes them, and O draws them."
             )
 
-    def _put(self, name: str, measurement: Measurement) -> None:
-        self._session.decide(lambda review: review.with_measurement(name, measurement))
+    def _put(self, key: str, measurement: Measurement) -> None:
+        self._session.decide(lambda review: review.with_measurement(key, measurement), self.clip.id)
 
     def _add(self, tool: Tool, line: Measurement) -> None:
         self._session.hint.emit("")
         if tool == Tool.SCALE:
-            self._ask_length(self.item, line)
+            self._ask_length(self.clip, line)
             return
-        name = sheath_name(line.frame) if tool == Tool.SHEATH else uuid.uuid4().hex
+        key = sheath_key(line.frame) if tool == Tool.SHEATH else uuid.uuid4().hex
         # A sheath's value counts only after Enter, since a line may have been placed blindly.
-        self._put(name, replace(line, confirmed=tool != Tool.SHEATH))
-        self.calipers.held = (name, "end")
+        self._put(key, replace(line, confirmed=tool != Tool.SHEATH))
+        self.calipers.held = (key, 1)
 
-    def _ask_length(self, item: Item, line: Measurement) -> None:
+    def _ask_length(self, clip: ReviewedClip, line: Measurement) -> None:
         across_px = math.hypot(
-            line.end[0] - line.start[0], (line.end[1] - line.start[1]) * item.clip.pixel_aspect
+            line.end[0] - line.start[0], (line.end[1] - line.start[1]) * clip.media.pixel_aspect
         )
         dialog = QInputDialog(self._stage)
         dialog.setWindowTitle("Set the scale")
@@ -181,7 +216,7 @@ class Reviewer(QObject):
         dialog.setDoubleValue(10)
         dialog.doubleValueSelected.connect(
             lambda mm: self._session.decide(
-                lambda review: replace(review, mm_per_px=mm / across_px), key=item.key
+                lambda review: replace(review, mm_per_px=mm / across_px), clip.id
             )
         )
         open_dialog(dialog)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from echoview.paths import RESOURCES
-from echoview.review.item import Status
+from echoview.review.clip import Status
 
 BACKGROUND, PANEL, RAISED, LINE = "#0b0e12", "#141920", "#1e252f", "#2c3542"
 TEXT, MUTED = "#e6eaf0", "#93a0b2"

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QImage, QPixmap, QWheelEvent
+from PySide6.QtGui import QAction, QImage, QPixmap, QPixmapCache, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QDialog,
+    QDialogButtonBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from echoview.arrays import Picture
+from echoview.review.clip import ReviewedClip
 
 Part = QWidget | QLayout | None  # None is stretch
 
@@ -40,7 +42,7 @@ def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
 
 def action_button(action: QAction, text: str, role: str = "") -> QPushButton:
     made = button(text, action.trigger, role)
-    made.setToolTip(f"{action.text()} ({action.shortcut().toString()})")
+    made.setToolTip(f"{action.text()} ({action.shortcut().toString()})".removesuffix(" ()"))
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
     return made
@@ -121,6 +123,23 @@ def to_pixmap(picture: Picture) -> QPixmap:
             QImage.Format.Format_RGB888,
         )
     )
+
+
+def thumbnail(clip: ReviewedClip) -> QPixmap:
+    """Null when there is none. Qt's cache bounds their memory."""
+    pixmap = QPixmap()
+    if clip.thumbnail and not QPixmapCache.find(clip.fingerprint, pixmap):
+        pixmap.loadFromData(clip.thumbnail)
+        QPixmapCache.insert(clip.fingerprint, pixmap)
+    return pixmap
+
+
+def dialog_buttons(dialog: QDialog, verb: str) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def open_dialog(dialog: QDialog) -> None:

@@ -1,29 +1,29 @@
 """The main window, which only wires its parts together."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QLockFile, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
 from echoview.analysis import Exam
-from echoview.gui import commands
-from echoview.gui.commands import Command, Needs
+from echoview.gui.commands import MENUS, Command, Needs
+from echoview.gui.dialogs.keys import KeysDialog
 from echoview.gui.exporter import Exporter
+from echoview.gui.organiser import Organiser
 from echoview.gui.panels.banner import Banner
 from echoview.gui.panels.clip_list import ClipList
 from echoview.gui.panels.inspector import Inspector
+from echoview.gui.panels.start_page import StartPage
 from echoview.gui.panels.status import StatusLine
-from echoview.gui.panels.welcome import Welcome
+from echoview.gui.panels.study_header import StudyHeader
+from echoview.gui.parts import Parts
 from echoview.gui.reviewer import Reviewer
-from echoview.gui.session import Session
+from echoview.gui.state.session import Session
 from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
-from echoview.gui.widgets import boxed, column, message
+from echoview.gui.widgets import boxed, column, message, open_dialog
 from echoview.gui.work.lane import Lane
-
-_RECENT = 10
 
 
 class Window(QMainWindow):
@@ -32,50 +32,31 @@ class Window(QMainWindow):
         self.setWindowTitle("EchoView")
         self.setAcceptDrops(True)
         self.session = session = Session(folder, self)
-        self.stage, self.clips, self.banner = Stage(session), ClipList(session), Banner()
-        self.transport, self.reviewer, self.exporter = (
-            Transport(self.stage),
-            Reviewer(session, self.stage),
-            Exporter(session, self),
-        )
         self.commands: dict[str, QAction] = {}
-        self.menu_actions: dict[str, list[QAction]] = {}
-        self._build_menus()
-        self.transport.attach(self.commands)
-        self.inspector, self.status = Inspector(session, self.commands), StatusLine(session)
-        self._lay_out()
-        self._may_lose_changes = False
-        session.problem.connect(self.banner.add)
-        session.selected.connect(self._follow)
-        session.changed.connect(self._enable)
-        for lane in self.findChildren(Lane):
-            lane.crashed.connect(self.show_fault)
-        self._follow()
-        session.check_store()
-        self._lock = QLockFile(str(folder / "window.lock"))
-        self._lock.setStaleLockTime(0)
-        if not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
-            self.banner.add(
-                "EchoView is open in another window too. Both save. If both change the same "
-                "thing, the later change stands."
-            )
-
-    def choose_files(self) -> None:
-        self.session.open(
-            [Path(name) for name in QFileDialog.getOpenFileNames(self, "Open clips")[0]]
+        self._needs: dict[QAction, Needs] = {}
+        self._menus = {title: self._menu(title) for title in MENUS}
+        self.start, self.banner = StartPage(session, self.commands), Banner()
+        self.header, self.clips = StudyHeader(session, self.commands), ClipList(session)
+        self.stage, self.inspector = Stage(session), Inspector(session, self.commands)
+        self.transport = Transport(self.stage, self.commands)
+        self.status = StatusLine(session, self.commands)
+        self._parts = Parts(
+            session,
+            Reviewer(session, self.stage),
+            Organiser(session, self),
+            Exporter(session, self),
+            self.stage,
+            self.transport,
+            self.clips,
+            self.inspector,
+            self.banner,
+            show_keys=lambda: open_dialog(KeysDialog(self._menus, self)),
+            quit=self.close,
         )
-
-    def choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Open a folder"):
-            self.session.open([Path(folder)])
-
-    def escape(self) -> None:
-        calipers = self.stage.pane.picture.calipers
-        if not calipers.tool and not calipers.draft and not self.inspector.note.hasFocus():
-            self.banner.dismiss()
-        calipers.arm(None)
-        self.session.hint.emit("")
-        self.stage.pane.picture.setFocus()
+        self._closing = self._may_lose_changes = False
+        self._lay_out()
+        self._wire()
+        self._follow()
 
     def show_fault(self, text: str) -> None:
         """One dialog for a fault that repeats."""
@@ -94,45 +75,49 @@ class Window(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.session.store.write({})
-        if self.session.store.unsaved and not self._may_lose_changes:
+        if self.session.mirror.unsaved and not self._may_lose_changes:
             event.ignore()
-            message(
-                self,
-                f"{self.session.store.notice}\n\nQuit and lose them?",
-                verb="Quit",
-                then=self._quit_anyway,
-            )
+            self._closing = True
+            self._finish_closing()
             return
         self.session.prefer(
             geometry=_text(self.saveGeometry()), splitter=_text(self._splitter.saveState())
         )
+        self.hide()  # the last backup takes a moment
         self.shut()
 
     def shut(self) -> None:
         """Stop all work and wait for the threads."""
-        self.session.close()
         self.stage.shut()
+        self.session.close()
         for lane in self.findChildren(Lane):
             lane.close()
-        self._lock.unlock()
+
+    def _finish_closing(self) -> None:
+        """Once the last decision is saved, or it is plain that it cannot be."""
+        mirror = self.session.mirror
+        if not self._closing or (mirror.unsaved and not mirror.failure):
+            return
+        self._closing = False
+        if mirror.unsaved:
+            question = f"{mirror.failure}\n\nYour last changes are not saved. Quit and lose them?"
+            message(self, question, verb="Quit", then=self._quit_anyway)
+        else:
+            self.close()
 
     def _quit_anyway(self) -> None:
         self._may_lose_changes = True
         self.close()
 
-    def _build_menus(self) -> None:
-        self._needs: dict[QAction, Needs] = {}
-        for title, listed in commands.menus(self).items():
-            menu = self.menuBar().addMenu(title)
-            self.menu_actions[title] = [self._action(command) for command in listed]
-            menu.addActions(self.menu_actions[title])
-            if self.commands["report"] in self.menu_actions[title]:
-                self.recent = QMenu("Recent studies", menu)
-                self.recent.aboutToShow.connect(self._list_recent)
-                menu.insertMenu(self.commands["demo"], self.recent)
-                for name in ("report", "close"):
-                    menu.insertSeparator(self.commands[name])
+    def _menu(self, title: str) -> list[QAction]:
+        menu, actions = self.menuBar().addMenu(title), []
+        for command in MENUS[title]:
+            if command:
+                actions.append(self._action(command))
+                menu.addAction(actions[-1])
+            else:
+                menu.addSeparator()
+        return actions
 
     def _action(self, command: Command) -> QAction:
         self.commands[command.name] = action = QAction(command.text, self)
@@ -142,29 +127,39 @@ class Window(QMainWindow):
             if isinstance(keys, QKeySequence.StandardKey)
             else list(map(QKeySequence, keys))
         )
-        action.triggered.connect(lambda: command.run())
+        action.triggered.connect(lambda: command.run(self._parts))
         self._needs[action] = command.needs
         return action
 
-    def _list_recent(self) -> None:
-        self.recent.clear()
-        for study in self.session.workspace.stored_studies()[:_RECENT]:
-            self.recent.addAction(
-                study.title[:100].replace("&", "&&"),
-                partial(self.session.open, list(map(Path, study.paths))),
-            )
+    def _wire(self) -> None:
+        """From what a person asks of a widget to what does it."""
+        session = self.session
+        self.start.opened.connect(session.open_study)
+        self.start.erased.connect(self._parts.organiser.erase)
+        self.header.chosen.connect(session.select)
+        for part in (self.clips, self.stage, self.inspector):
+            part.chosen.connect(session.select_clip)
+        self.inspector.decided.connect(lambda values: session.set(**values))
+        self.stage.failed.connect(session.faults.report)
+        session.problem.connect(self.banner.add)
+        session.selected.connect(self._follow)
+        session.changed.connect(self._enable)
+        session.changed.connect(self._finish_closing, Qt.ConnectionType.QueuedConnection)
+        session.mirror.after(self._restore_layout)
+        for lane in self.findChildren(Lane):
+            lane.crashed.connect(self.show_fault)
 
     def _lay_out(self) -> None:
         middle = column(self.stage, self.transport)
         middle.setSpacing(0)
         middle.setStretch(0, 1)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.clips, boxed(middle), self.inspector):
+        for part in (boxed(column(self.header, self.clips)), boxed(middle), self.inspector):
             self._splitter.addWidget(part)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([280, 760, 320])
         self._pages = QStackedWidget()
-        self._pages.addWidget(Welcome(self.commands))
+        self._pages.addWidget(self.start)
         self._pages.addWidget(self._splitter)
         whole = column(self.banner, self._pages)
         whole.setSpacing(0)
@@ -174,29 +169,29 @@ class Window(QMainWindow):
         self.resize(
             QSize(1366, 800).boundedTo(self.screen().availableSize().expandedTo(QSize(1200, 700)))
         )
-        self.restoreGeometry(QByteArray.fromBase64(self.session.preferences.geometry.encode()))
-        self._splitter.restoreState(
-            QByteArray.fromBase64(self.session.preferences.splitter.encode())
-        )
+
+    def _restore_layout(self) -> None:
+        saved = self.session.preferences
+        self.restoreGeometry(QByteArray.fromBase64(saved.geometry.encode()))
+        self._splitter.restoreState(QByteArray.fromBase64(saved.splitter.encode()))
 
     def _follow(self) -> None:
-        self._pages.setCurrentIndex(bool(self.session.key))
-        self.stage.pane.picture.setFocus()
+        self._pages.setCurrentWidget(self._splitter if self.session.study else self.start)
+        (self.stage.pane.picture if self.session.study else self.start).setFocus()
         self.transport.reset_levels()
         self._enable()
 
     def _enable(self) -> None:
-        item = self.session.item
+        clip = self.session.clip
         met = {
-            Needs.NOTHING,
-            *(
-                [Needs.CLIP, Needs.SWEEP if item.exam == Exam.ONSD else Needs.NO_SWEEP]
-                if item
-                else []
-            ),
+            Needs.NOTHING: True,
+            Needs.STUDY: self.session.study is not None,
+            Needs.CLIP: clip is not None,
+            Needs.SWEEP: clip is not None and clip.exam == Exam.ONSD,
+            Needs.NO_SWEEP: clip is not None and clip.exam != Exam.ONSD,
         }
         for action, needs in self._needs.items():
-            action.setEnabled(needs in met)
+            action.setEnabled(met[needs])
 
 
 def _text(state: QByteArray) -> str:

@@ -1,1 +1,1 @@
-"""Studies, a person's decisions, and where they are kept."""
+"""Patients, studies and a person's decisions as frozen values, with their rules and words."""

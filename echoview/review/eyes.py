@@ -1,72 +1,118 @@
-"""Each eye's confirmed sheath diameters. Inner and outer borders are never pooled."""
+"""Each eye's confirmed sheath diameters, at one sitting and over time.
 
+Values are pooled only within a study, a side, a border and an hour.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from statistics import fmean
 
-from echoview.analysis import Exam
+from echoview.review.clip import TimeSource
 from echoview.review.decisions import BORDERS, SIDES
-from echoview.review.study import Study
+from echoview.review.study import SITTING, Study
+
+
+@dataclass(frozen=True)
+class Reading:
+    recorded_at: datetime
+    time_source: TimeSource
+    side: str
+    border: str
+    plane: str
+    mm: float  # to 0.1, as it is shown, so that the mean and the spread add up
 
 
 @dataclass(frozen=True)
 class Eye:
     side: str
     border: str
-    values_mm: tuple[float, ...]
-    planes: tuple[str, ...]
+    readings: tuple[Reading, ...]  # the earliest first
+
+    @property
+    def recorded_at(self) -> datetime:
+        return self.readings[0].recorded_at
+
+    @property
+    def values_mm(self) -> list[float]:
+        return [each.mm for each in self.readings]
 
     @property
     def mean_mm(self) -> float:
-        return fmean(self.values_mm)
+        return round(fmean(self.values_mm), 1)
 
     @property
     def spread_mm(self) -> float:
-        return max(self.values_mm) - min(self.values_mm)
+        return round(max(self.values_mm) - min(self.values_mm), 1)
 
 
-def eyes(study: Study) -> list[Eye]:
-    readings: dict[tuple[str, str], list[tuple[float, str]]] = {
-        (side, border): [] for border in BORDERS for side in SIDES
-    }
-    for item in study.items:
-        for each in item.review.measurements.values():
-            if (
-                item.exam == Exam.ONSD
-                and each.kind == "onsd"
-                and each.confirmed
-                and (mm := item.length(each).mm)
-            ):
-                readings[item.side, each.border].append((mm, item.review.plane))
-    return [
-        Eye(side, border, tuple(mm for mm, _ in found), tuple(plane for _, plane in found))
-        for (side, border), found in readings.items()
-        if found
+@dataclass(frozen=True)
+class Sitting:
+    study_id: str
+    readings: tuple[Reading, ...]  # the earliest first
+
+    @property
+    def recorded_at(self) -> datetime:
+        return self.readings[0].recorded_at
+
+    @property
+    def eyes(self) -> list[Eye]:
+        found = (
+            Eye(
+                side,
+                border,
+                tuple(r for r in self.readings if (r.side, r.border) == (side, border)),
+            )
+            for border in BORDERS
+            for side in SIDES
+        )
+        return [eye for eye in found if eye.readings]
+
+    @property
+    def differences_mm(self) -> dict[str, float]:
+        """Right minus left, by border."""
+        means = {(eye.side, eye.border): eye.mean_mm for eye in self.eyes}
+        return {
+            border: round(means["R", border] - means["L", border], 1)
+            for border in BORDERS
+            if {("R", border), ("L", border)} <= means.keys()
+        }
+
+
+def sittings(study: Study) -> list[Sitting]:
+    """The earliest first."""
+    readings = [
+        Reading(
+            clip.recorded_at,
+            clip.time_source,
+            clip.side,
+            sheath.border,
+            clip.review.plane,
+            round(mm, 1),
+        )
+        for clip in study.clips
+        for sheath in clip.confirmed_sheaths
+        if clip.recorded_at and (mm := clip.length(sheath).mm)
     ]
+    groups: list[list[Reading]] = []
+    for reading in sorted(readings, key=lambda each: each.recorded_at):
+        if not groups or reading.recorded_at - groups[-1][0].recorded_at > SITTING:
+            groups.append([])
+        groups[-1].append(reading)
+    return [Sitting(study.id, tuple(group)) for group in groups]
 
 
-def differences_mm(found: list[Eye]) -> dict[str, float]:
-    """Right minus left, by border."""
-    means = {(eye.side, eye.border): eye.mean_mm for eye in found}
-    return {
-        border: means["R", border] - means["L", border]
-        for border in BORDERS
-        if {("R", border), ("L", border)} <= means.keys()
-    }
+def trend(studies: Iterable[Study]) -> list[Sitting]:
+    """Of one patient's studies."""
+    found = (sitting for study in studies for sitting in sittings(study))
+    return sorted(found, key=lambda sitting: sitting.recorded_at)
 
 
-def summary_lines(study: Study, reference_mm: float | None) -> list[str]:
-    found, lines = eyes(study), []
-    for eye in found:
-        values = ", ".join(
-            f"{mm:.1f} {plane}".strip() for mm, plane in zip(eye.values_mm, eye.planes, strict=True)
-        )
-        # Values without a side may come from both eyes, so they get no mean.
-        pooled = (
-            f"; mean {eye.mean_mm:.1f} mm, spread {eye.spread_mm:.1f} mm" if eye.side else " mm"
-        )
-        lines.append(f"{SIDES[eye.side]}, {BORDERS[eye.border]}: {values}{pooled}")
-    for border, difference in differences_mm(found).items():
-        lines.append(f"Right minus left, {BORDERS[border]}: {difference:+z.1f} mm")
-    if found and reference_mm:
-        lines.append(f"This site's reference line: {reference_mm:.1f} mm")
-    return lines
+def unscaled_count(studies: Iterable[Study]) -> int:
+    """Confirmed sheaths that are in no mean, since they have no value in millimetres."""
+    return sum(
+        clip.length(sheath).mm is None
+        for study in studies
+        for clip in study.clips
+        for sheath in clip.confirmed_sheaths
+    )

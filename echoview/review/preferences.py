@@ -1,11 +1,6 @@
-"""Settings that are remembered."""
+"""Settings that are remembered. Each is stored apart, so a new one needs no migration."""
 
-import json
-from dataclasses import asdict, dataclass
-
-from echoview.review.store import Store
-
-_SCOPE = "settings"
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -15,17 +10,6 @@ class Preferences:
     onsd_model: str = ""
     sheath_model: str = ""
     reference_mm: float | None = None  # the site's own ONSD reference line
+    keep_copies: bool = False  # of each study's files
     geometry: str = ""  # the window's layout, in base 64
     splitter: str = ""
-
-    @classmethod
-    def load(cls, store: Store) -> "Preferences":
-        saved = store.read(_SCOPE)
-        return cls(**{name: json.loads(saved[name]) for name in asdict(cls()) if name in saved})
-
-    def save(self, store: Store, *, before: "Preferences") -> None:
-        """Only what changed, so that another window's settings stand."""
-        changed = asdict(self).items() - asdict(before).items()
-        store.write(
-            {_SCOPE: {name: json.dumps(value) for name, value in changed}} if changed else {}
-        )

@@ -1,83 +1,106 @@
-"""One patient's clips from one visit, or the loose videos of one folder."""
+"""A patient, and one visit of theirs."""
 
 import hashlib
-import re
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import Path
 
-from echoview.media.clip import Clip, Identity
-from echoview.media.discovery import natural_order
-from echoview.review.item import Item
+from echoview.review.clip import ReviewedClip
+
+SITTING = timedelta(hours=1)  # clips further apart than this are not taken for one examination
 
 
 @dataclass(frozen=True)
-class Owner:
-    """Whose study it is. Clips share a study only when all of this agrees."""
+class Patient:
+    """From DICOM or typed, in DICOM's forms. An empty string is unknown."""
 
-    name: str = ""
-    patient_id: str = ""
-    birth_date: str = ""
-    study_uid: str = ""
-    folder: str = ""  # stands in where the files do not say
-
-    @classmethod
-    def of(cls, clip: Clip) -> "Owner":
-        who = clip.identity or Identity()
-        folder = "" if who.study_uid else str(clip.path.resolve().parent)
-        return cls(
-            who.patient_name.rstrip("^= "), who.patient_id, who.birth_date, who.study_uid, folder
-        )
+    name: str = ""  # Family^Given
+    identifier: str = ""
+    issuer: str = ""  # of the identifier
+    birth_date: str = ""  # YYYYMMDD
+    sex: str = ""
+    id: str = field(default="", compare=False)  # the catalogue's own; empty until it is there
 
     @property
-    def key(self) -> str:
-        return _digest(self.name, self.patient_id, self.birth_date, self.study_uid, self.folder)
+    def named(self) -> bool:
+        return bool(self.name or self.identifier)
 
     @property
-    def pseudonym(self) -> str:
-        """The same for all of a patient's studies, so that training can keep them in one split."""
-        known = self.patient_id or self.name
-        return "p" + (_digest(known, self.birth_date) if known else self.key)
+    def spoken_name(self) -> str:
+        return " = ".join(_spoken(group) for group in self.name.split("=") if group)
+
+    @property
+    def match(self) -> str | None:
+        """Equal for one person's studies. A name alone is never enough to join two of them."""
+        if not (self.identifier or (self.name and self.birth_date)):
+            return None
+        name = unicodedata.normalize("NFC", self.spoken_name).casefold()
+        return digest(name, self.identifier, self.issuer, self.birth_date)
+
+
+@dataclass(frozen=True)
+class StudyDetails:
+    """Stored as one JSON object, so a new field needs no migration."""
+
+    accession: str = ""
+    operator: str = ""
+    height_cm: float | None = None
+    weight_kg: float | None = None
 
 
 @dataclass(frozen=True)
 class Study:
-    owner: Owner
-    items: tuple[Item, ...]  # in acquisition order
+    id: str
+    uid: str  # DICOM's Study Instance UID, or one of our own
+    patient: Patient = field(default_factory=Patient)
+    clips: tuple[ReviewedClip, ...] = ()  # in acquisition order
+    details: StudyDetails = field(default_factory=StudyDetails)
+    final: bool = False
+    awaited: tuple[Path, ...] = ()  # files that release 1.0 listed, and that are not read yet
+    revision: str = field(default="", compare=False)
+
+    @cached_property
+    def by_id(self) -> dict[str, ReviewedClip]:
+        return {clip.id: clip for clip in self.clips}
+
+    @cached_property
+    def earliest(self) -> ReviewedClip | None:
+        timed = (clip for clip in self.clips if clip.recorded_at)
+        return min(timed, key=lambda clip: clip.recorded_at or datetime.max, default=None)
 
     @property
-    def title(self) -> str:
-        if name := " = ".join(_spoken(group) for group in self.owner.name.split("=") if group):
-            return name
-        if self.owner.patient_id:
-            return f"Patient {self.owner.patient_id}"
-        return f"Folder {self.items[0].clip.path.resolve().parent.name}"
+    def recorded_at(self) -> datetime | None:
+        return self.earliest.recorded_at if self.earliest else None
 
     @property
-    def subtitle(self) -> str:
-        owner, identity = self.owner, self.items[0].clip.identity or Identity()
-        facts = {
-            "ID": owner.patient_id,
-            "born": _date(owner.birth_date),
-            "study": _date(identity.study_date),
-        }
-        known = [f"{label} {value}" for label, value in facts.items() if value]
-        return " · ".join(
-            known if owner.name or owner.patient_id else ["The files name no patient", *known]
-        )
+    def folder(self) -> Path | None:
+        paths = (clip.media.path for clip in self.clips if clip.fingerprint)
+        first = next(paths, None) or next(iter(self.awaited), None)
+        return first and first.parent
+
+    def with_clips(
+        self, clip_ids: Collection[str], alter: Callable[[ReviewedClip], ReviewedClip]
+    ) -> "Study":
+        """Itself, if it holds none of them."""
+        if not (altered := {id: alter(self.by_id[id]) for id in clip_ids if id in self.by_id}):
+            return self
+        return replace(self, clips=tuple(altered.get(clip.id, clip) for clip in self.clips))
+
+    @property
+    def pseudonym(self) -> str:
+        """The same for all of a patient's studies, so that training can keep them in one split."""
+        known = self.patient.identifier or self.patient.name
+        return "p" + (digest(known, self.patient.birth_date) if known else digest(str(self.folder)))
 
 
-def acquisition_order(clip: Clip) -> tuple[object, ...]:
-    who = clip.identity or Identity()
-    return who.acquired, who.series_number, who.instance_number, natural_order(clip.path)
-
-
-def _digest(*parts: str) -> str:
+def digest(*parts: str) -> str:
+    """Release 1.0 made its keys so, and they are still looked up."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 def _spoken(name: str) -> str:
     family, *others = name.split("^")
     return ", ".join(filter(None, [family, " ".join(filter(None, others))]))
-
-
-def _date(text: str) -> str:
-    return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)

@@ -15,6 +15,7 @@ ROWS = {
     "scrub": window.scrubbing,
     "memory": window.memory,
     "study": window.study,
+    "catalogue": window.catalogue,
 }
 
 

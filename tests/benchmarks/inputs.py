@@ -1,11 +1,18 @@
 """The files that are timed."""
 
+from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import cycle, islice
+from types import SimpleNamespace
 
 import cv2
 
 from echoview import open_clip
+from echoview.catalogue.filing import AddFile
+from echoview.catalogue.store import Catalogue
+from echoview.media.facts import Identity, Recorded
+from echoview.media.reader import stored_clip
 from echoview.media.writing import write_video
 from echoview.modelling.simulate.dicom import write_cine
 from tests.support import SHARED, heart_frames, sweep
@@ -42,6 +49,22 @@ class Inputs:
         return self.repeated(
             count, ".mp4", [cv2.resize(frame, (480, 640)) for frame in sweep().frames]
         )
+
+    def catalogue(self, count):
+        """Studies of one clip each, three to a patient. The list reads no clip."""
+        folder = self.folder / "catalogue"
+        one = AddFile.of(open_clip(self.usual), folder)
+
+        def apply(transaction):
+            for number in range(count):
+                who = Identity(f"Family{number // 3}^Given", str(number // 3), "", f"1.2.{number}")
+                recorded = Recorded(datetime(2020, 1, 1) + timedelta(hours=5 * number))
+                facts = replace(one.clip.facts, identity=who, recorded=recorded)
+                clip = stored_clip(self.folder / f"{number}.dcm", facts, f"{number:064}")
+                AddFile(clip, f"{number:032}", one.thumbnail).apply(transaction)
+
+        Catalogue(folder).perform(SimpleNamespace(apply=apply))
+        return folder
 
     def copies(self, count, source=None):
         """Each has its own preamble, or the window would take them for one clip."""

@@ -56,10 +56,17 @@ def study(inputs):
     yield Row("The same study, reopened", None, again_s, "s")
 
 
+def catalogue(inputs):
+    folder = inputs.catalogue(10_000)
+    names = ("opened", "searched", "sorted by patient")
+    for name, taken_s in zip(names, in_window("study_list", folder), strict=True):
+        yield Row(f"A list of 10,000 studies, {name}, against 0.5 s", 0.5, taken_s, "s", at_most=1)
+
+
 def show(user, path):
     user.drop(path, wait=False)
     user.wait(
-        lambda: user.item and user.item.clip.path == path and user.pane.picture.index is not None
+        lambda: user.clip and user.clip.media.path == path and user.pane.picture.index is not None
     )
     user.pane.picture.repaint()
 
@@ -89,12 +96,12 @@ def scrub(user, long, study):
         return 1000 * statistics.fmean(seconds(step) for _ in range(150))
 
     user.drop(long)
-    key, idle_ms = user.item.key, mean_ms(400)
+    selected, idle_ms = (user.session.study.id, user.clip.id), mean_ms(400)
     user.drop(study, wait=False)
-    user.wait(lambda: not user.session.opener.lane.busy)
-    user.session.select(key)
+    user.wait(lambda: not (user.session.opener.lane.busy or user.session.mirror.lane.busy))
+    user.session.select(*selected)
     busy_ms = mean_ms(700)
-    assert user.session.analyst.remaining, "the worker finished too early"
+    assert user.session.analysis.remaining, "the worker finished too early"
     return busy_ms, idle_ms
 
 
@@ -102,11 +109,11 @@ def paging(user, folder):
     paths, used_mb = sorted(folder.iterdir(), key=lambda path: int(path.stem)), []
     for part in (paths[:100], paths[100:]):
         user.drop(*part, wait=False)
-        user.wait(lambda: not user.session.opener.lane.busy)
+        user.wait(lambda: not (user.session.opener.lane.busy or user.session.mirror.lane.busy))
         for _ in part:
-            user.wait(lambda: user.item.analysis and user.pane.picture.index is not None)
+            user.wait(lambda: user.clip.analysis and user.pane.picture.index is not None)
             user.press("PgDown", wait=False)
-        assert user.item.clip.path == part[-1]
+        assert user.clip.media.path == part[-1]
         resident = Path("/proc/self/statm").read_text().split()[1]
         used_mb.append(int(resident) * resource.getpagesize() / 2**20)
     return used_mb
@@ -116,6 +123,28 @@ def whole_study(user, folder):
     first_s = seconds(lambda: user.drop(folder))
     user.press("Ctrl+W")
     return first_s, seconds(lambda: user.drop(folder))
+
+
+def study_list(_, folder):
+    """From making a window to its painted list, and from a word's first key to the list."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    began, user = time.perf_counter(), Driver(folder)
+    table = user.window.start.table
+
+    def painted(work):
+        return seconds(lambda: (work(), table.view.viewport().repaint()))
+
+    table.view.viewport().repaint()
+    open_s = time.perf_counter() - began
+    assert len(table.rows.studies) == 10_000
+    header = table.view.horizontalHeader()
+    sort_s = painted(lambda: header.setSortIndicator(0, Qt.SortOrder.AscendingOrder))
+    search_s = painted(lambda: QTest.keyClicks(table.search, "family77"))
+    assert 0 < len(table.rows.studies) < 1000
+    user.window.shut()
+    return open_s, search_s, sort_s
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 import csv
-from dataclasses import replace
 
 import cv2
 import pytest
@@ -12,7 +11,7 @@ from echoview.export.pictures import Annotator, movie
 from echoview.media.writing import write_video
 from echoview.modelling.training.labels import read_examples
 from echoview.modelling.training.tables import read_labels
-from tests.support import add, echo_answer, heart_frames, sweep_answer
+from tests.support import echo_answer, heart_frames, sweep_answer
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "\t=1", "  =1", "\r1", "＝1"])
@@ -33,7 +32,7 @@ def test_a_source_is_never_replaced(tmp_path):
         write_files({tmp_path / "a": b"new"}, replace=True, sources=[tmp_path / "a"])
 
 
-def test_de_identifying_masks_a_burnt_in_name_in_picture_and_movie(workspace, tmp_path):
+def test_de_identifying_masks_a_burnt_in_name_in_picture_and_movie(desk, tmp_path):
     frames = [
         cv2.copyMakeBorder(each, 70, 0, 150, 0, cv2.BORDER_CONSTANT) for each in heart_frames("A4C")
     ]
@@ -42,32 +41,27 @@ def test_de_identifying_masks_a_burnt_in_name_in_picture_and_movie(workspace, tm
         [cv2.putText(each, "DOE, JANE", (5, 40), 0, 0.45, (255, 255, 255)) for each in frames],
         12,
     )
-    item, name = (
-        workspace.items[add(workspace, tmp_path / "a.mp4")],
-        (slice(50, 130), slice(0, 200)),
-    )
-    assert Annotator(item).frame(0)[name].max() > 150
-    assert Annotator(item, deidentify=True).frame(0)[name].max() == 0
-    (tmp_path / "out.mp4").write_bytes(movie(item, deidentify=True))
+    clip, name = desk.clip(desk.add(tmp_path / "a.mp4")), (slice(50, 130), slice(0, 200))
+    assert Annotator(clip).frame(0)[name].max() > 150
+    assert Annotator(clip, deidentify=True).frame(0)[name].max() == 0
+    (tmp_path / "out.mp4").write_bytes(movie(clip, deidentify=True))
     exported = open_clip(tmp_path / "out.mp4")
     assert (exported.frame_count, round(exported.fps)) == (12, 12)
     assert exported.frame(5)[name].max() < 20
 
 
-def test_labels_hold_only_the_person_s_decisions_and_training_reads_them(
-    workspace, clinic, tmp_path
-):
+def test_labels_hold_only_the_person_s_decisions_and_training_reads_them(desk, clinic, tmp_path):
     corrected, _, eye = (
-        add(workspace, clinic / name, answer)
+        desk.add(clinic / name, answer)
         for name, answer in (
             ("a1.dcm", echo_answer()),
             ("a2.dcm", echo_answer()),
             ("b1.dcm", sweep_answer()),
         )
     )
-    workspace.decide(corrected, lambda review: replace(review, view="A5C"))
-    workspace.decide(eye, lambda review: replace(review, key_frames=(4, 5, 6, 9)))
-    write_files(label_files(workspace.studies(), tmp_path), replace=False)
+    desk.decide(corrected, view="A5C")
+    desk.decide(eye, key_frames=(4, 5, 6, 9))
+    write_files(label_files(desk.studies(), tmp_path).files, replace=False)
     assert [(each.path.name, each.label) for each in read_examples([tmp_path / "views.csv"])] == [
         ("a1.dcm", "A5C")
     ]

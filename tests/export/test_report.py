@@ -1,26 +1,24 @@
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
-from dataclasses import replace
 
 import pydicom
 import pytest
 
-from echoview.echo.views import NAMES
-from echoview.export.files import write_files
-from echoview.export.report import report_files
 from echoview.media.writing import write_video
-from echoview.review.decisions import Measurement
+from echoview.review.decisions import SHEATH, Measurement
 from tests.support import (
     SHARED,
-    add,
     echo_answer,
     heart_frames,
     needs_shared,
+    pdf_text,
     sweep_answer,
     write_heart,
+    write_small,
     write_sweep,
 )
 
@@ -33,35 +31,13 @@ needs_tools = pytest.mark.skipif(
 
 
 @pytest.fixture
-def export(workspace, tmp_path, qapp):
-    def run():
-        files = report_files(workspace.studies()[0], tmp_path / "out", NAMES, 5.8)
-        write_files(files, replace=False)
-        return next(iter(files)).parent
-
-    return run
-
-
-@pytest.fixture
-def report(workspace, tmp_path, export):
+def report(desk, tmp_path, export):
     who = {"PatientName": NAME, "PatientID": "@7", "StudyInstanceUID": "1.2.3.4"}
-    heart = add(workspace, write_heart(tmp_path / "heart.dcm", **who), echo_answer("A4C"))
-    eye = add(workspace, write_sweep(tmp_path / "eye.dcm", **who), sweep_answer())
-    workspace.decide(
-        heart,
-        lambda review: replace(
-            review,
-            view="A5C",
-            note=NOTE,
-            measurements={"d": Measurement("distance", 2, (10, 10), (40, 50))},
-        ),
-    )
-    workspace.decide(
-        eye,
-        lambda review: replace(
-            review, side="L", measurements={"s": Measurement("onsd", 9, (50, 99), (75, 99))}
-        ),
-    )
+    heart = desk.add(write_heart(tmp_path / "heart.dcm", **who), echo_answer("A4C"))
+    eye = desk.add(write_sweep(tmp_path / "eye.dcm", **who), sweep_answer())
+    distance = Measurement(2, ((10, 10), (40, 50)))
+    desk.decide(heart, view="A5C", note=NOTE, measurements={"d": distance})
+    desk.decide(eye, side="L", measurements={"s": Measurement(9, ((50, 99), (75, 99)), SHEATH)})
     return export()
 
 
@@ -76,14 +52,20 @@ def dicom_errors(folder):
     ]
 
 
-def pdf_text(folder):
-    return subprocess.check_output(["pdftotext", folder / "report.pdf", "-"], text=True)
+def assert_legible_and_on_the_page(folder):
+    """A page that is too full is shrunk, so counting pages would prove nothing."""
+    layout = subprocess.check_output(["pdftotext", "-bbox", folder / "report.pdf", "-"], text=True)
+    (height,) = map(float, re.findall(r'<page .* height="(.*?)"', layout))
+    words = re.findall(r'yMin="(.*?)".*yMax="(.*?)">(.*?)<', layout)
+    assert max(float(bottom) for _, bottom, _ in words) < height
+    assert min(float(bottom) - float(top) for top, bottom, _ in words) > 6  # points
+    assert "Models:" in [word for *_, word in words]  # of the last line
 
 
 @needs_tools
 def test_the_pdf_is_one_page_that_prints_any_script_and_markup_as_text(report):
     text = pdf_text(report)
-    assert text.count("\f") == 1
+    assert_legible_and_on_the_page(report)
     for expected in (
         "Иванов, Åsa",
         "太郎",
@@ -98,20 +80,14 @@ def test_the_pdf_is_one_page_that_prints_any_script_and_markup_as_text(report):
 
 
 @needs_tools
-def test_a_large_study_still_fits_one_page(workspace, tmp_path, export):
+def test_a_large_study_fits_one_page_in_legible_print(desk, tmp_path, export):
     for number in range(40):
-        key = add(workspace, write_heart(tmp_path / f"{number}.dcm"), echo_answer())
-        workspace.decide(
-            key,
-            lambda review: replace(
-                review,
-                note="long " * 500,
-                measurements={"d": Measurement("distance", 0, (1, 1), (9, 9))},
-            ),
-        )
-    text = pdf_text(export())
-    assert text.count("\f") == 1
-    assert "30 more are in the CSV files" in text
+        clip_id = desk.add(write_small(tmp_path / f"{number}.dcm"), echo_answer())
+        distance = Measurement(0, ((1, 1), (9, 9)))
+        desk.decide(clip_id, note="long " * 500, measurements={"d": distance})
+    folder = export()
+    assert "30 more are in the CSV files" in pdf_text(folder)
+    assert_legible_and_on_the_page(folder)
 
 
 def test_tables_keep_the_model_and_the_person_apart_and_start_no_formula(report):
@@ -153,9 +129,9 @@ def test_the_structured_report_codes_only_confirmed_results_as_findings(report):
 
 
 @needs_tools
-def test_a_video_gets_new_uids_and_no_patient(workspace, tmp_path, export):
+def test_a_video_gets_new_uids_and_no_patient(desk, tmp_path, export):
     write_video(tmp_path / "Jane Doe.mp4", heart_frames("A4C"), 12)
-    add(workspace, tmp_path / "Jane Doe.mp4", sweep_answer())
+    desk.add(tmp_path / "Jane Doe.mp4", sweep_answer())
     folder = export()
     objects = list(map(pydicom.dcmread, folder.glob("*.dcm")))
     assert dicom_errors(folder) == []
@@ -165,11 +141,11 @@ def test_a_video_gets_new_uids_and_no_patient(workspace, tmp_path, export):
 
 @needs_shared
 @needs_tools
-def test_a_real_scanner_s_study_gives_valid_dicom(workspace, export):
-    add(workspace, SHARED / "corpus/formats/sonosite_a4c_jpeg_ybr422_120f.dcm", echo_answer())
+def test_a_real_scanner_s_study_gives_valid_dicom(desk, export):
+    desk.add(SHARED / "corpus/formats/sonosite_a4c_jpeg_ybr422_120f.dcm", echo_answer())
     assert dicom_errors(export()) == []
 
 
-def test_a_patient_s_name_cannot_steer_the_folder(workspace, tmp_path, export):
-    add(workspace, write_heart(tmp_path / "a.dcm", PatientName="../../x"))
+def test_a_patient_s_name_cannot_steer_the_folder(desk, tmp_path, export):
+    desk.add(write_heart(tmp_path / "a.dcm", PatientName="../../x"))
     assert export().parent == tmp_path / "out"

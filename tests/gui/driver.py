@@ -19,10 +19,19 @@ class Driver:
         self.session = self.window.session
         self.window.show()
         self.focus()
+        self.settle()
 
     @property
-    def item(self):
-        return self.session.item
+    def clip(self):
+        return self.session.clip
+
+    @property
+    def clips(self):
+        return [clip for study in self.session.open_studies for clip in study.clips]
+
+    @property
+    def problems(self):
+        return " ".join(self.window.banner.problems)
 
     @property
     def pane(self):
@@ -93,6 +102,16 @@ class Driver:
         )
         QApplication.sendEvent(self.pane.picture.viewport(), event)
         self.settle()
+
+    def choose(self, command):
+        """A menu's entry, by its name in `gui/commands.py`."""
+        self.window.commands[command].trigger()
+        self.settle()
+
+    def accept(self, dialog):
+        dialog.accept()
+        self.settle()
+        self.focus()
 
     def dialog(self, kind):
         self.wait(lambda: isinstance(QApplication.activeModalWidget(), kind))

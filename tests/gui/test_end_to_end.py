@@ -14,7 +14,7 @@ from tests.gui.driver import Driver
 application, user = Application(), Driver(pathlib.Path(sys.argv[1]))
 user.drop(sys.argv[2])
 user.press("8", "S", "Ctrl+PgDown", "B")
-(sheath,) = user.item.measurements.values()
+(sheath,) = user.clip.measurements.values()
 user.drag(sheath.end, (sheath.end[0] + 6, sheath.end[1]))
 user.press("Return")
 os.kill(os.getpid(), signal.SIGKILL)
@@ -33,21 +33,21 @@ def test_a_review_survives_a_kill_and_is_exported(start, clinic, data, out, echo
     assert done.returncode == -signal.SIGKILL, done.stderr
     user = start()
     user.drop(clinic)
-    assert (user.item.view, user.item.view_result.code, user.item.review.starred) == (
+    assert (user.clip.view, user.clip.view_result.code, user.clip.review.starred) == (
         "A5C",
         "A4C",
         True,
     )
     user.press("Ctrl+E", "Ctrl+PgDown", "Ctrl+E")
-    (sheath,) = user.item.measurements.values()
+    (sheath,) = user.clip.measurements.values()
     assert sheath.confirmed
-    assert sheath.end[0] - user.item.onsd_result.calipers.end[0] == pytest.approx(6, abs=0.6)
+    assert sheath.end[0] - user.clip.onsd_result.calipers.end[0] == pytest.approx(6, abs=0.6)
     assert not user.window.banner.problems
     echoview("report", clinic, "--out", "headless")
     for folder in (out, out.with_name("headless")):
         bo, anna = (json.loads(path.read_bytes()) for path in sorted(folder.glob("*/results.json")))
         assert anna["clips"][0]["review"]["view"] == "A5C"
-        assert bo["eyes"][0]["mean_mm"] == round(user.item.length(sheath).mm, 1)
+        assert bo["eyes"][0]["mean_mm"] == round(user.clip.length(sheath).mm, 1)
         assert len(list(folder.glob("*/report.pdf"))) == 2
     assert sources == {path: path.read_bytes() for path in clinic.iterdir()}
 
@@ -79,9 +79,10 @@ def test_corrections_train_a_bundle_that_the_window_then_uses(user, tmp_path, ou
     dialog = user.dialog(SettingsDialog)
     dialog.folders["view"].setText(str(out))
     dialog.accept()
+    user.settle()
     assert "not a model bundle" in dialog.fault.text()
     dialog.folders["view"].setText(str(tmp_path / "site"))
     dialog.accept()
     user.settle()
-    assert user.item.analysis.models[0].startswith("site ")
-    assert user.item.view_result.code == "IVC"
+    assert user.clip.analysis.models[0].startswith("site ")
+    assert user.clip.view_result.code == "IVC"

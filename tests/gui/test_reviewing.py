@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 from echoview import open_clip
 from echoview.analysis import Analyzer, Exam
 from echoview.gui.dialogs.preview import PreviewDialog
-from echoview.gui.dialogs.stored import StoredDialog
 from echoview.media.writing import write_video
-from echoview.review.item import Status, sheath_name
+from echoview.review.captions import finding
+from echoview.review.clip import Status
+from echoview.review.decisions import sheath_key
 from tests.support import echo_answer, sweep
 
 
@@ -20,17 +21,17 @@ def test_the_unsure_queue_is_settled_from_the_keyboard_and_no_row_jumps(user, cl
     user.drop(clinic)
     clips, protocol = user.window.clips, user.window.inspector.protocol
     clips.set_filter("unsure")
-    rows = list(clips.rows.keys)
+    rows = list(clips.rows.ids)
     user.press("1", "N", "Return")
-    assert [item.review.view for item in user.session.study.items] == ["", "PLAX", "A4C"]
-    assert clips.rows.keys == rows
+    assert [clip.review.view for clip in user.session.study.clips] == ["", "PLAX", "A4C"]
+    assert clips.rows.ids == rows
     assert [protocol.states[code].text() for code in ("PLAX", "IVC")] == ["confirmed", "not found"]
     user.click(protocol.buttons["PLAX"])
-    assert user.item.clip.path.stem == "a2"
+    assert user.clip.media.path.stem == "a2"
     user.press("Ctrl+Z")
-    assert (user.item.clip.path.stem, user.item.status) == ("a3", Status.UNSURE)
+    assert (user.clip.media.path.stem, user.clip.status) == ("a3", Status.UNSURE)
     user.press("Ctrl+Shift+Z")
-    assert user.item.status == Status.CONFIRMED
+    assert user.clip.status == Status.CONFIRMED
 
 
 def test_typing_a_note_triggers_no_command(user, clinic):
@@ -38,7 +39,7 @@ def test_typing_a_note_triggers_no_command(user, clinic):
     user.press("T")
     QTest.keyClicks(user.window.inspector.note, "1 is sad")
     user.press("Esc", "S")
-    assert (user.item.review.note, user.item.review.view, user.item.review.starred) == (
+    assert (user.clip.review.note, user.clip.review.view, user.clip.review.starred) == (
         "1 is sad",
         "",
         True,
@@ -49,88 +50,63 @@ def test_a_distance_is_drawn_cancelled_and_removed(user, clinic):
     user.drop(clinic / "a1.dcm")
     user.press("D", "Esc")
     user.drag((60, 60), (61, 61))
-    assert not user.item.measurements
+    assert not user.clip.measurements
     user.press("D")
     user.drag((60, 60), (90, 100))
-    (distance,) = user.item.measurements.values()
-    assert user.item.length(distance).mm == pytest.approx(40, abs=0.5)
+    (distance,) = user.clip.measurements.values()
+    assert user.clip.length(distance).mm == pytest.approx(40, abs=0.5)
     user.press("Del")
-    assert not user.item.measurements
+    assert not user.clip.measurements
 
 
 def test_a_proposal_counts_only_once_it_is_seen_and_confirmed(user, clinic):
     user.drop(clinic / "b1.dcm")
     user.press("Return")
-    name = sheath_name(user.pane.picture.index)
-    before = user.item.measurements[name]
+    name = sheath_key(user.pane.picture.index)
+    before = user.clip.measurements[name]
     assert not before.confirmed
     assert "No value" in user.window.inspector.eyes.text()
     user.press("X", "Alt+Right", "Return")
-    after = user.item.measurements[name]
+    after = user.clip.measurements[name]
     assert after.end == pytest.approx((before.end[0] + 1, before.end[1]))
-    assert f"mean {user.item.length(after)}" in user.window.inspector.eyes.text()
+    assert f"mean {user.clip.length(after)}" in user.window.inspector.eyes.text()
 
 
 def test_another_best_frame_gets_calipers_and_key_frames_are_marked(user, clinic):
     user.drop(clinic / "b1.dcm")
-    other = next(index for index in sweep().key_frames[1:] if index != user.item.best_frame)
+    other = next(index for index in sweep().key_frames[1:] if index != user.clip.best_frame)
     user.pane.player.seek(other)
     user.press("Shift+B", "K", "L", "P")
-    review = user.item.review
+    review = user.clip.review
     assert (review.best_frame, review.key_frames, review.side, review.plane) == (
         other,
         (other,),
         "L",
         "transverse",
     )
-    assert list(user.item.measurements) == [sheath_name(other)]
+    assert list(user.clip.measurements) == [sheath_key(other)]
 
 
 def test_a_video_has_pixels_until_it_is_calibrated(user, tmp_path):
     write_video(tmp_path / "eye.mp4", sweep().frames, 20)
     user.drop(tmp_path / "eye.mp4")
-    assert " px" in user.item.finding
+    assert " px" in finding(user.clip)
     user.press("Shift+D")
     user.drag((20, 20), (20, 120))
     dialog = user.dialog(QInputDialog)
     dialog.setDoubleValue(100 * sweep().mm_per_px)
     dialog.accept()
     user.settle()
-    (sheath,) = user.item.measurements.values()
-    assert user.item.length(sheath).mm == pytest.approx(sweep().sheath_mm, abs=0.6)
+    (sheath,) = user.clip.measurements.values()
+    assert user.clip.length(sheath).mm == pytest.approx(sweep().sheath_mm, abs=0.6)
 
 
 def test_the_exam_can_be_overridden(user, clinic):
     user.drop(clinic / "a1.dcm")
     user.press("Ctrl+2")
-    assert user.item.analysis.exam == Exam.ONSD
+    assert user.clip.analysis.exam == Exam.ONSD
     user.press("Ctrl+Z")
-    assert user.item.view == "A4C"
-
-
-def test_a_recent_study_reopens_without_analysis_until_it_is_erased(start, clinic, monkeypatch):
-    first = start()
-    first.drop(clinic / "a1.dcm")
-    first.press("S")
-    first.window.resize(700, 600)
-    first.window.close()
-    monkeypatch.delattr(Analyzer, "analyze")
-    user = start()
-    assert user.window.height() == 600
-    user.window.recent.aboutToShow.emit()
-    user.window.recent.actions()[0].trigger()
-    user.settle()
-    assert (user.item.view, user.item.review.starred) == ("A4C", True)
-    user.window.commands["stored"].trigger()
-    user.click(user.dialog(StoredDialog).erase)
-    user.answer("Erase")
-    assert user.item is None
-    assert user.session.workspace.stored_studies() == []
-
-
-def test_a_second_window_says_so(start):
-    assert not start().window.banner.problems
-    assert "another window" in next(iter(start().window.banner.problems))
+    assert user.clip.view == "A4C"
 
 
 @pytest.mark.parametrize(

@@ -35,18 +35,18 @@ def test_no_result_lands_on_another_clip_and_nothing_piles_up(user, clinic, anal
             user.drop(rng.choice(paths), wait=False)
         user.press(rng.choice(KEYS.split()), wait=rng.random() < 0.05)
         QCoreApplication.processEvents()
-        shown = [pane.item.key for pane in user.window.stage.panes if pane.item]
-        assert {user.session.workspace.owners[key] for key in shown} <= {user.session.owner}
-        assert user.pane.item == user.item
+        shown = [pane.clip.id for pane in user.window.stage.panes if pane.clip]
+        assert set(shown) <= set(user.session.study.by_id if user.session.study else ())
+        assert user.pane.clip == user.clip
     user.drop(clinic)
     user.press("F5")
-    for item in user.session.workspace.items.values():
-        expected = analyzer.analyze(item.clip, exam=item.review.exam or "auto")
-        assert item.analysis.exam == expected.exam
-        assert not expected.view or item.analysis.view.probabilities == pytest.approx(
+    for clip in user.clips:
+        expected = analyzer.analyze(clip.media, exam=clip.review.exam or "auto")
+        assert clip.analysis.exam == expected.exam
+        assert not expected.view or clip.analysis.view.probabilities == pytest.approx(
             expected.view.probabilities, abs=1e-4
         )
-        assert not expected.onsd or item.analysis.onsd.scores == pytest.approx(
+        assert not expected.onsd or clip.analysis.onsd.scores == pytest.approx(
             expected.onsd.scores, abs=1e-3
         )
     assert not user.window.banner.problems

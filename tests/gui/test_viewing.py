@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 from echoview.analysis import Analyzer
 from echoview.gui.dialogs.keys import KeysDialog
 from echoview.gui.work import player
-from echoview.review.item import Status
+from echoview.review.clip import Status
 from echoview.runtime import bundle
 from tests.support import SHARED, needs_shared, sweep, write_heart
 
@@ -34,9 +34,9 @@ def test_a_dropped_cine_plays_with_its_view_and_uncertainty(user, clinic):
     assert user.pane.player.playing
     assert user.pane.headline.text().startswith("Apical 4-chamber")
     assert set(user.pane.timeline.curve.getData()[1]) == {
-        each.uncertainty for each in user.item.view_result.segments
+        each.uncertainty for each in user.clip.view_result.segments
     }
-    assert user.window.clips.patient.text() == "Åberg, Anna"
+    assert user.window.header.patient.text() == "Åberg, Anna"
 
 
 def test_one_key_goes_to_a_sweep_s_best_frame(user, clinic):
@@ -52,7 +52,7 @@ def test_real_scans_get_their_results(user):
         SHARED / "corpus/formats/sonosite_a4c_jpeg_ybr422_120f.dcm",
         SHARED / "corpus/ocular/sweeps/asmus_6mm_5.mp4",
     )
-    assert user.item.view == "A4C"
+    assert user.clip.view == "A4C"
     user.press("Ctrl+PgDown", "B")
     assert 24 <= user.pane.picture.index <= 52
 
@@ -112,11 +112,11 @@ def test_side_by_side_never_mixes_patients(user, clinic):
     user.drop(clinic)
     user.press("C", "C")
     panes = user.window.stage.panes
-    assert [pane.item.clip.path.stem for pane in panes if pane.item] == ["a1", "a2", "a3"]
+    assert [pane.clip.media.path.stem for pane in panes if pane.clip] == ["a1", "a2", "a3"]
     user.click(panes[1].picture.viewport())
-    assert user.item.clip.path.stem == "a2"
+    assert user.clip.media.path.stem == "a2"
     user.press("Ctrl+PgDown")
-    assert [pane.item.clip.path.stem for pane in panes if pane.item] == ["b1"]
+    assert [pane.clip.media.path.stem for pane in panes if pane.clip] == ["b1"]
 
 
 def test_a_clip_plays_before_its_analysis_which_can_be_cancelled_and_resumed(held, user, clinic):
@@ -125,15 +125,15 @@ def test_a_clip_plays_before_its_analysis_which_can_be_cancelled_and_resumed(hel
         lambda: user.pane.picture.index and user.window.status.work.text() == " Analysing 1 of 4"
     )
     user.click(user.window.status.cancel)
-    assert {item.status for item in user.session.workspace.items.values()} == {Status.WAITING}
+    assert {clip.status for clip in user.clips} == {Status.WAITING}
     held.set()
     user.click(user.window.status.resume)
-    assert all(item.analysis for item in user.session.workspace.items.values())
+    assert all(clip.analysis for clip in user.clips)
 
 
 def test_closing_in_mid_analysis_joins_the_worker(held, user, clinic):
     user.drop(clinic, wait=False)
-    user.wait(lambda: user.session.analyst.share)
+    user.wait(lambda: user.session.analysis.share)
     assert user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("analysis")]
 
@@ -142,7 +142,7 @@ def test_a_bad_file_is_named_as_text_and_the_rest_go_on(user, clinic, tmp_path):
     (tmp_path / "<b>bad.dcm").write_bytes(b"")
     user.drop(tmp_path / "<b>bad.dcm", clinic / "a1.dcm")
     assert list(user.window.banner.problems) == ["<b>bad.dcm: the file is empty. Copy it again."]
-    assert user.item.view == "A4C"
+    assert user.clip.view == "A4C"
     assert {each.textFormat() for each in user.window.findChildren(QLabel)} == {
         Qt.TextFormat.PlainText
     }
@@ -154,8 +154,9 @@ def test_a_pulled_stick_stops_playback_with_a_message_until_it_is_back(user, tmp
     user.drop(stick)
     shutil.move(stick, tmp_path / "away")
     user.press("PgDown")
-    user.wait(lambda: not user.pane.player.playing)
-    assert "USB stick" in next(iter(user.window.banner.problems))
+    user.wait(lambda: user.window.header.locate.isVisible())
+    assert "USB stick" in user.clip.error
+    assert not user.pane.player.playing
     assert user.pane.picture.index is None
     shutil.move(tmp_path / "away", stick)
     user.drop(stick / "b.dcm")
@@ -168,7 +169,7 @@ def test_without_models_the_viewer_still_plays(start, clinic, tmp_path, monkeypa
     user.drop(clinic / "a1.dcm")
     user.wait(lambda: user.pane.picture.index)
     assert "not a model bundle" in next(iter(user.window.banner.problems))
-    assert user.item.analysis is None
+    assert user.clip.analysis is None
 
 
 def test_an_unexpected_error_shows_a_dialog_and_logs_no_patient_data(

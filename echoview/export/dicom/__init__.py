@@ -19,7 +19,7 @@ def dicom_files(study: Study, chosen: Sequence[Highlight]) -> dict[str, bytes]:
     with warnings.catch_warnings(action="ignore"):  # they quote patients' names
         context = Context(study)
         captures = {
-            each.item.key: capture(context, each, number) for number, each in enumerate(chosen, 1)
+            each.clip.id: capture(context, each, number) for number, each in enumerate(chosen, 1)
         }
         # A video cannot be referred to, so its capture stands in for it.
         evidence = captures | context.sources

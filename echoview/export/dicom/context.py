@@ -7,10 +7,10 @@ from typing import Any
 from pydicom import Dataset, uid
 
 from echoview import __version__
+from echoview.media.clip import Clip
 from echoview.media.dicom.header import text
-from echoview.media.dicom.reader import read_header
-from echoview.media.faults import reading
-from echoview.review.item import Item
+from echoview.media.dicom.reader import header_of
+from echoview.review.clip import ReviewedClip, TimeSource
 from echoview.review.study import Study
 
 _DATE, _TIME, _ANY = r"\d{8}", r"\d\d(\d\d(\d\d(\.\d{1,6})?)?)?", ".*"
@@ -32,14 +32,15 @@ _REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPCla
 class Context:
     def __init__(self, study: Study) -> None:
         headers = {
-            item.key: _header(item) for item in study.items if item.clip.identity and not item.error
+            clip.id: _header(clip) for clip in study.clips if clip.media.identity and not clip.error
         }
         first = next(iter(headers.values()), Dataset())
         self.study = Dataset()
+        catalogued = _catalogued(study)
         for keyword, form in _COPIED.items():
-            value = text(first, keyword)
+            value = catalogued.get(keyword) or text(first, keyword)
             setattr(self.study, keyword, value if re.fullmatch(form, value) else "")
-        self.study.StudyInstanceUID = study.owner.study_uid or uid.generate_uid()
+        self.study.StudyInstanceUID = study.uid
         self.sources = {
             key: self._reference(header)
             for key, header in headers.items()
@@ -65,9 +66,29 @@ class Context:
         return reference
 
 
-def _header(item: Item) -> Dataset:
-    with reading(item.clip.path):
-        return read_header(item.clip.path)
+def _catalogued(study: Study) -> dict[str, str]:
+    """Whose study it is comes from the catalogue, whatever has become of its files."""
+    patient, earliest = study.patient, study.earliest
+    values = {
+        "PatientName": patient.name,
+        "PatientID": patient.identifier,
+        "PatientBirthDate": patient.birth_date,
+        "PatientSex": patient.sex,
+        "AccessionNumber": study.details.accession,
+    }
+    identities = (clip.media.identity for clip in study.clips)
+    if who := next(filter(None, identities), None):
+        # An archive wants the name as this study's scanner spelt it.
+        values |= {"PatientName": who.patient_name, "StudyDate": who.study_date}
+    elif earliest and earliest.recorded_at and earliest.time_source != TimeSource.MODIFIED:
+        moment = earliest.recorded_at
+        values |= {"StudyDate": f"{moment:%Y%m%d}", "StudyTime": f"{moment:%H%M%S}"}
+    return values
+
+
+def _header(clip: ReviewedClip) -> Dataset:
+    clip.media.source.verify()  # which settles whether the file or its kept copy is read
+    return header_of(Clip.of(clip.media, clip.media.source))
 
 
 def frame_number(index: int, evidence: Dataset) -> int | None:

@@ -31,7 +31,7 @@ def capture(context: Context, highlight: Highlight, number: int) -> Dataset:
 def key_objects(
     context: Context, chosen: Sequence[Highlight], evidence: Mapping[str, Dataset]
 ) -> Dataset:
-    images = [evidence[each.item.key] for each in chosen]
+    images = [evidence[each.clip.id] for each in chosen]
     content = highdicom.ko.KeyObjectSelection(
         codes.DCM.OfInterest, images, description="Best frames and key pictures. Research use."
     )

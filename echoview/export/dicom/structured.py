@@ -13,8 +13,8 @@ from pydicom.sr.coding import Code
 from echoview.analysis import Exam
 from echoview.echo.views import view_name
 from echoview.export.dicom.context import Context, frame_number
+from echoview.review.clip import ReviewedClip, Status
 from echoview.review.decisions import BORDERS, Measurement
-from echoview.review.item import Item, Status
 from echoview.review.study import Study
 
 _SCHEME = "99ECHOVIEW"
@@ -37,7 +37,7 @@ _OPTIC_NERVE = Code("18234004", "SCT", "Optic nerve")
 
 
 def structured_report(context: Context, study: Study, evidence: Mapping[str, Dataset]) -> Dataset:
-    groups = [group for item in study.items for group in _groups(item, evidence.get(item.key))]
+    groups = [group for clip in study.clips for group in _groups(clip, evidence.get(clip.id))]
     device = sr.DeviceObserverIdentifyingAttributes(_DEVICE_UID, name="EchoView, research use")
     content = sr.MeasurementReport(
         sr.ObservationContext(observer_device_context=sr.ObserverContext(codes.DCM.Device, device)),
@@ -53,7 +53,7 @@ def structured_report(context: Context, study: Study, evidence: Mapping[str, Dat
 
 
 def _groups(
-    item: Item, image: Dataset | None
+    clip: ReviewedClip, image: Dataset | None
 ) -> Iterator[sr.MeasurementsAndQualitativeEvaluations]:
     def group(
         index: int | None,
@@ -62,9 +62,11 @@ def _groups(
     ) -> sr.MeasurementsAndQualitativeEvaluations:
         number = frame_number(index, image) if image and index is not None else None
         return sr.MeasurementsAndQualitativeEvaluations(
-            sr.TrackingIdentifier(identifier="".join(filter(str.isprintable, item.clip.path.name))),
-            finding_sites=[sr.FindingSite(_OPTIC_NERVE, _SIDES.get(item.side))]
-            if item.exam == Exam.ONSD
+            sr.TrackingIdentifier(
+                identifier="".join(filter(str.isprintable, clip.media.path.name))
+            ),
+            finding_sites=[sr.FindingSite(_OPTIC_NERVE, _SIDES.get(clip.side))]
+            if clip.exam == Exam.ONSD
             else None,
             measurements=measurements,
             qualitative_evaluations=evaluations,
@@ -78,33 +80,33 @@ def _groups(
         )
 
     yield group(
-        item.best_frame, [], [sr.QualitativeEvaluation(*pair) for pair in _evaluations(item)]
+        clip.best_frame, [], [sr.QualitativeEvaluation(*pair) for pair in _evaluations(clip)]
     )
-    for each in item.measurements.values():
-        yield group(each.frame, [_measurement(item, each)], [])
+    for each in clip.measurements.values():
+        yield group(each.frame, [_measurement(clip, each)], [])
 
 
-def _evaluations(item: Item) -> Iterator[tuple[Code, Code]]:
-    yield _private("STATUS", "Review status"), _private(item.status.name, item.status)
-    if item.view and item.status == Status.CONFIRMED:
-        yield codes.DCM.ImageView, _view(item.view)
-        if item.view == "PSAX_APEX":
+def _evaluations(clip: ReviewedClip) -> Iterator[tuple[Code, Code]]:
+    yield _private("STATUS", "Review status"), _private(clip.status.name, clip.status)
+    if clip.view and clip.status == Status.CONFIRMED:
+        yield codes.DCM.ImageView, _view(clip.view)
+        if clip.view == "PSAX_APEX":
             yield codes.DCM.ImageViewModifier, _private("APEX", "Apical level")
-    if result := item.view_result:
+    if result := clip.view_result:
         yield (
             _private("SUGGESTED_VIEW", "View suggested by the model"),
             _view(result.code) if result.accepted else _private("UNSURE", "unsure"),
         )
-    if item.exam == Exam.ONSD and item.review.plane:
+    if clip.exam == Exam.ONSD and clip.review.plane:
         yield (
             _private("PLANE", "Scan plane"),
-            _private(item.review.plane.upper(), item.review.plane),
+            _private(clip.review.plane.upper(), clip.review.plane),
         )
 
 
-def _measurement(item: Item, measurement: Measurement) -> sr.Measurement:
-    name, length = codes.SCT.Length, item.length(measurement)
-    if measurement.kind == "onsd":
+def _measurement(clip: ReviewedClip, measurement: Measurement) -> sr.Measurement:
+    name, length = codes.SCT.Length, clip.length(measurement)
+    if measurement.is_sheath:
         code, meaning = (
             f"ONSD_{measurement.border.upper()}",
             f"ptic nerve sheath diameter, {BORDERS[measurement.border]}",

@@ -1,20 +1,20 @@
 """Shows a picture or a movie's frame as it will be exported."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from echoview.arrays import Picture
 from echoview.export.pictures import Annotator
-from echoview.gui.widgets import column, label, to_pixmap
+from echoview.gui.widgets import column, dialog_buttons, label, to_pixmap
 from echoview.gui.work.lane import Job, Lane
-from echoview.review.item import Item
+from echoview.review.clip import ReviewedClip
 
 
 class PreviewDialog(QDialog):
-    def __init__(self, item: Item, index: int, lane: Lane, parent: QWidget) -> None:
+    def __init__(self, clip: ReviewedClip, index: int, lane: Lane, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export preview")
-        self._item, self._index, self._lane = item, index, lane
+        self._clip, self._index, self._lane = clip, index, lane
         self.preview = label()
         self.preview.setFixedSize(640, 460)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -24,11 +24,7 @@ class PreviewDialog(QDialog):
             "share it.",
             "muted",
         )
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = dialog_buttons(self, "Save")
         self.setLayout(column(self.preview, self.deidentify, caution, buttons, margin=14))
         self.deidentify.toggled.connect(self._render)
         self._job = Job(lane)
@@ -36,11 +32,11 @@ class PreviewDialog(QDialog):
         self._render()
 
     def _render(self) -> None:
-        item, index, deidentify = self._item, self._index, self.deidentify.isChecked()
+        clip, index, deidentify = self._clip, self._index, self.deidentify.isChecked()
         self._job.cancel()
         self.preview.clear()
         self._job = self._lane.submit(
-            lambda _: Annotator(item, deidentify=deidentify).frame(index),
+            lambda _: Annotator(clip, deidentify=deidentify).frame(index),
             self._show,
             self.preview.setText,
         )

@@ -1,11 +1,12 @@
-"""The engine, the model bundles and the site's reference line."""
+"""The engine, the model bundles, the site's reference line and what is stored."""
 
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
     QFileDialog,
     QFormLayout,
@@ -13,9 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from echoview.errors import ModelError
-from echoview.gui.session import Session
-from echoview.gui.widgets import Choice, button, column, label, row
+from echoview.catalogue.copies import copies_bytes
+from echoview.gui.widgets import Choice, button, column, dialog_buttons, label, row
+from echoview.gui.work.lane import Job, Lane
+from echoview.review.preferences import Preferences
 from echoview.runtime.bundle import chosen_bundle
 
 _ENGINES = {
@@ -27,10 +29,12 @@ _MODELS = {"view": "View model", "onsd": "Frame scorer", "sheath": "Sheath segme
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    chosen = Signal(object)  # the settings that were changed, by name
+
+    def __init__(self, saved: Preferences, folder: Path, lane: Lane, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Settings")
-        self._session, saved, form = session, session.preferences, QFormLayout()
+        self._saved, self._lane, form = saved, lane, QFormLayout()
         self._engine = Choice(_ENGINES, lambda _: None)
         self._engine.show_value(saved.engine)
         form.addRow("Engine", self._engine)
@@ -48,33 +52,53 @@ class SettingsDialog(QDialog):
         self._reference.setSpecialValueText("None")
         self._reference.setValue(saved.reference_mm or 0)
         form.addRow("ONSD reference line", self._reference)
-        self.fault = label(role="warning", wrap=True)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        self.copies, self.used = (
+            QCheckBox("&Keep a copy of each study's files"),
+            label(role="muted"),
         )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.fault, buttons, margin=14))
+        self.copies.setChecked(saved.keep_copies)
+        form.addRow("Files", row(self.copies, None, self.used))
+        place = label(str(folder), "muted", wrap=True)
+        place.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        form.addRow("Stored in", place)
+        self.fault = label(role="warning", wrap=True)
+        self.setLayout(column(form, self.fault, dialog_buttons(self, "OK"), margin=14))
         self.setMinimumWidth(560)
+        self._jobs = [
+            lane.submit(lambda _: copies_bytes(folder), self._show_used, self.used.setText)
+        ]
+        self.finished.connect(self._cancel)
 
     def accept(self) -> None:
+        """Closes only once the bundles have been checked."""
         folders = {task: field.text().strip() for task, field in self.folders.items()}
-        try:
+
+        def check(job: Job) -> dict[str, object]:
             for task in filter(folders.get, folders):
                 chosen_bundle(folders[task], task).verify()
-        except ModelError as error:
-            self.fault.setText(str(error))
-            return
-        models = {
-            f"{task}_model": folder and str(Path(folder).resolve())
-            for task, folder in folders.items()
+            return {
+                f"{task}_model": each and str(Path(each).resolve())
+                for task, each in folders.items()
+            }
+
+        self._jobs.append(self._lane.submit(check, self._finish, self.fault.setText))
+
+    def _cancel(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+
+    def _finish(self, models: dict[str, object]) -> None:
+        values = models | {
+            "engine": self._engine.currentData(),
+            "reference_mm": self._reference.value() or None,
+            "keep_copies": self.copies.isChecked(),
         }
-        self._session.prefer(
-            engine=self._engine.currentData(),
-            reference_mm=self._reference.value() or None,
-            **models,
-        )
+        self.chosen.emit(dict(values.items() - vars(self._saved).items()))
         super().accept()
+
+    def _show_used(self, size: int) -> None:
+        amount = QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+        self.used.setText(f"Copies use {amount}")
 
     def _choose(self, field: QLineEdit) -> None:
         field.setText(

@@ -1,12 +1,13 @@
 """The checklist of views. A click goes to the best clip of a view."""
 
+from collections.abc import Collection
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from echoview.echo.views import NAMES, OTHER
 from echoview.gui import theme
-from echoview.gui.session import Session
 from echoview.gui.widgets import button, column, label, row
 from echoview.review.protocol import Coverage, checklist
 from echoview.review.study import Study
@@ -15,11 +16,13 @@ _COLOURS = {Coverage.CONFIRMED: theme.GOOD, Coverage.SUGGESTED: theme.ACCENT}
 
 
 class ProtocolPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    chosen = Signal(str)  # a clip's id
+
+    def __init__(self) -> None:
         super().__init__()
-        self._session = session
+        self._best: dict[str, str] = {}
         self.buttons = {
-            code: button(name, partial(self.go_to, code), "row")
+            code: button(name, partial(self._choose, code), "row")
             for code, name in NAMES.items()
             if code != OTHER
         }
@@ -31,16 +34,14 @@ class ProtocolPanel(QWidget):
         layout.setSpacing(0)
         self.setLayout(layout)
 
-    def show_study(self, study: Study) -> None:
-        for check in checklist(study, self._session.known_views):
+    def show_study(self, study: Study, known_views: Collection[str]) -> None:
+        for check in checklist(study, known_views):
+            self._best[check.code] = check.best.id if check.best else ""
             self.buttons[check.code].setEnabled(bool(check.best))
             state = self.states[check.code]
             if state.text() != check.coverage:
                 state.setText(check.coverage)
                 state.setStyleSheet(f"color: {_COLOURS.get(check.coverage, theme.MUTED)}")
 
-    def go_to(self, code: str) -> None:
-        study = self._session.study
-        for check in checklist(study, ()) if study else ():
-            if check.code == code and check.best:
-                self._session.select(check.best.key)
+    def _choose(self, code: str) -> None:
+        self.chosen.emit(self._best[code])

@@ -1,16 +1,19 @@
 """The bottom line: progress, the device in use and the research-use notice."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from echoview.gui.session import Session
-from echoview.gui.widgets import button, label
+from echoview.gui.state.session import Session
+from echoview.gui.widgets import action_button, label
 
 _HINT_MS = 7000
 
 
 class StatusLine(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self.work, self.hint, self.device = label(role="muted"), label(), label(role="muted")
@@ -19,8 +22,8 @@ class StatusLine(QStatusBar):
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(120)
         self.cancel, self.resume = (
-            button("Cancel", session.cancel),
-            button("Analyse the rest", session.resume),
+            action_button(actions["stop"], "Cancel"),
+            action_button(actions["resume"], "Analyse the rest"),
         )
         for part in (self.work, self._bar, self.cancel, self.resume):
             self.addWidget(part)
@@ -33,7 +36,7 @@ class StatusLine(QStatusBar):
         self._fade = QTimer(self, singleShot=True, interval=_HINT_MS)
         self._fade.timeout.connect(self.hint.clear)
         session.hint.connect(self._say)
-        session.analyst.progressed.connect(self._refresh)
+        session.analysis.progressed.connect(self._refresh)
         self._refresh()
 
     def _say(self, text: str) -> None:
@@ -41,20 +44,13 @@ class StatusLine(QStatusBar):
         self._fade.start()
 
     def _refresh(self) -> None:
-        analyst, opening = self._session.analyst, self._session.opener.lane.busy
-        total, working = analyst.done + analyst.remaining, bool(opening or analyst.remaining)
+        queue, opening = self._session.analysis, self._session.opener.lane.busy
+        total, working = queue.done + queue.remaining, bool(opening or queue.remaining)
         self.work.setText(
-            f" Analysing {analyst.done + 1} of {total}"
-            if analyst.remaining
-            else " Opening" * opening
+            f" Analysing {queue.done + 1} of {total}" if queue.remaining else " Opening" * opening
         )
-        self._bar.setValue(round(1000 * (analyst.done + analyst.share) / total) if total else 0)
+        self._bar.setValue(round(1000 * (queue.done + queue.share) / total) if total else 0)
         self._bar.setVisible(working)
         self.cancel.setVisible(working)
-        items = self._session.workspace.items.values()
-        self.resume.setVisible(
-            bool(analyst.analyzer)
-            and not working
-            and not all(item.analysis or item.error for item in items)
-        )
-        self.device.setText(f"{analyst.analyzer.engine.device} ·" if analyst.analyzer else "")
+        self.resume.setVisible(bool(queue.analyzer and queue.waiting) and not working)
+        self.device.setText(f"{queue.analyzer.engine.device} ·" if queue.analyzer else "")

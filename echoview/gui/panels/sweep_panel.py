@@ -2,28 +2,30 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from echoview.gui.session import Session
 from echoview.gui.widgets import Choice, action_button, column, label, row
 from echoview.onsd.choice import MOST_CANDIDATES
+from echoview.review.clip import ReviewedClip
 from echoview.review.decisions import PLANES, SIDES
-from echoview.review.item import Item
 
 
 class SweepPanel(QWidget):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    decided = Signal(object)  # values, by the name of a review's field
+
+    def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._candidates = [
             action_button(actions[f"candidate {rank}"], "")
             for rank in range(1, MOST_CANDIDATES + 1)
         ]
         self._none = label("No frame to suggest.", "muted")
-        self._side = Choice(SIDES, lambda side: session.set(side=side))
+        self._side = Choice(SIDES, lambda side: self.decided.emit({"side": side}))
         self._plane = Choice(
             {plane: plane.capitalize() or "Plane not set" for plane in PLANES},
-            lambda plane: session.set(plane=plane),
+            lambda plane: self.decided.emit({"plane": plane}),
         )
         self._scale = label(role="muted", wrap=True)
         self._calibrate = action_button(actions["scale"], "Set the scale")
@@ -47,19 +49,19 @@ class SweepPanel(QWidget):
             )
         )
 
-    def show_item(self, item: Item) -> None:
-        frames = item.onsd_result.candidates if item.onsd_result else ()
+    def show_clip(self, clip: ReviewedClip) -> None:
+        frames = clip.onsd_result.candidates if clip.onsd_result else ()
         for rank, button in enumerate(self._candidates):
             button.setVisible(rank < len(frames))
             button.setText(f"Frame {frames[rank] + 1}" if rank < len(frames) else "")
         self._none.setVisible(not frames)
-        self._side.show_value(item.side)
-        self._plane.show_value(item.review.plane)
-        self._calibrate.setVisible(not item.clip.regions)
-        if item.regions:
+        self._side.show_value(clip.side)
+        self._plane.show_value(clip.review.plane)
+        self._calibrate.setVisible(not clip.media.regions)
+        if clip.regions:
             self._scale.setText(
-                f"{item.regions[0].mm_per_px[0]:.4f} mm a pixel, "
-                f"{'from the file' if item.clip.regions else 'set by you'}."
+                f"{clip.regions[0].mm_per_px[0]:.4f} mm a pixel, "
+                f"{'from the file' if clip.media.regions else 'set by you'}."
             )
         else:
             self._scale.setText(

@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 from itertools import zip_longest
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from echoview.echo.views import NAMES, view_name
-from echoview.gui.session import Session
 from echoview.gui.widgets import Choice, action_button, column, label, row
-from echoview.review.item import Item, percent
+from echoview.review.clip import ReviewedClip
+from echoview.wording import percent
 
 _SHOWN = 3
 
 
 class ViewPanel(QWidget):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    decided = Signal(object)  # values, by the name of a review's field
+
+    def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.guesses = [
             (label(), QProgressBar(textVisible=False), label(role="muted")) for _ in range(_SHOWN)
@@ -30,7 +33,9 @@ class ViewPanel(QWidget):
         options = {
             code: f"{name}  ({actions[code].shortcut().toString()})" for code, name in NAMES.items()
         }
-        self.change = Choice({"": "Not confirmed"} | options, lambda code: session.set(view=code))
+        self.change = Choice(
+            {"": "Not confirmed"} | options, lambda code: self.decided.emit({"view": code})
+        )
         buttons = row(
             action_button(actions["confirm"], "Confirm", "primary"),
             action_button(actions["unsure"], "Next unsure"),
@@ -45,10 +50,10 @@ class ViewPanel(QWidget):
             )
         )
 
-    def show_item(self, item: Item) -> None:
-        ranked = list(item.view_result.probabilities.items())[:_SHOWN] if item.view_result else []
+    def show_clip(self, clip: ReviewedClip) -> None:
+        ranked = list(clip.view_result.probabilities.items())[:_SHOWN] if clip.view_result else []
         for (name, bar, share), guess in zip_longest(self.guesses, ranked):
             name.setText(view_name(guess[0]) if guess else "")
             bar.setValue(round(100 * guess[1]) if guess else 0)
             share.setText(percent(guess[1]) if guess else "")
-        self.change.show_value(item.review.view)
+        self.change.show_value(clip.review.view)

@@ -1,4 +1,4 @@
-"""What an empty window shows."""
+"""What the start page shows while the catalogue is empty."""
 
 from collections.abc import Mapping
 

@@ -1,13 +1,12 @@
 """The calipers on the frame in view: which end is held, and what a gesture makes of them."""
 
 import math
-from dataclasses import replace
 from enum import Enum
 
 from PySide6.QtCore import QObject, Signal
 
 from echoview.arrays import Point
-from echoview.review.decisions import Measurement
+from echoview.review.decisions import SHEATH, Measurement
 
 _SHORTEST_PX = 2
 
@@ -20,24 +19,24 @@ class Tool(Enum):
 
 class CaliperEditor(QObject):
     drawn = Signal(object, object)  # Tool, Measurement
-    moved = Signal(str, object)  # name, Measurement
+    moved = Signal(str, object)  # key, Measurement
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.tool: Tool | None = None
         self.draft: Measurement | None = None  # what is being drawn or dragged
-        self.held: tuple[str, str] | None = None  # the selected measurement's name, and its end
+        self.held: tuple[str, int] | None = None  # the selected measurement's key, and its point
         self._saved: dict[str, Measurement] = {}
         self._frame, self._size = 0, (1, 1)
 
     @property
     def visible(self) -> dict[str, Measurement]:
-        name = self.held[0] if self.held and not self.tool else ""
-        return self._saved | ({name: self.draft} if self.draft else {})
+        key = self.held[0] if self.held and not self.tool else ""
+        return self._saved | ({key: self.draft} if self.draft else {})
 
     def show(self, measurements: dict[str, Measurement], frame: int, size: tuple[int, int]) -> None:
-        self._saved = {name: each for name, each in measurements.items() if each.frame == frame}
+        self._saved = {key: each for key, each in measurements.items() if each.frame == frame}
         if frame != self._frame:
             self.draft = None
         self._frame, self._size = frame, size
@@ -53,25 +52,23 @@ class CaliperEditor(QObject):
         if self.tool:
             start = self._inside(point)
             self.draft = self.draft or Measurement(
-                "onsd" if self.tool == Tool.SHEATH else "distance", self._frame, start, start
+                self._frame, (start, start), SHEATH if self.tool == Tool.SHEATH else ""
             )
         elif near := self.end_near(point, reach_px):
             self.held, self.draft = near, self._saved[near[0]]
         self.changed.emit()
         return self.draft is not None
 
-    def end_near(self, point: Point, reach_px: float) -> tuple[str, str] | None:
-        gaps = {end: math.dist(point, getattr(self._saved[end[0]], end[1])) for end in self._ends()}
+    def end_near(self, point: Point, reach_px: float) -> tuple[str, int] | None:
+        gaps = {end: math.dist(point, self._saved[end[0]].points[end[1]]) for end in self._ends()}
         return min(
             (end for end in gaps if gaps[end] <= reach_px), key=gaps.__getitem__, default=None
         )
 
     def drag(self, point: Point) -> None:
         if self.draft:
-            self.draft = _with_end(
-                self.draft,
-                "end" if self.tool or not self.held else self.held[1],
-                self._inside(point),
+            self.draft = self.draft.with_point(
+                1 if self.tool or not self.held else self.held[1], self._inside(point)
             )
             self.changed.emit()
 
@@ -95,10 +92,10 @@ class CaliperEditor(QObject):
 
     def nudge(self, across: int, down: int) -> None:
         if self.held:
-            name, end = self.held
-            x, y = getattr(self._saved[name], end)
+            key, end = self.held
+            x, y = self._saved[key].points[end]
             self.moved.emit(
-                name, _with_end(self._saved[name], end, self._inside((x + across, y + down)))
+                key, self._saved[key].with_point(end, self._inside((x + across, y + down)))
             )
 
     def hold_next(self) -> None:
@@ -107,15 +104,11 @@ class CaliperEditor(QObject):
             self.held = ends[(ends.index(self.held) + 1) % len(ends)]
             self.changed.emit()
 
-    def _ends(self) -> list[tuple[str, str]]:
-        return [(name, end) for name in self._saved for end in ("start", "end")]
+    def _ends(self) -> list[tuple[str, int]]:
+        return [(key, end) for key, each in self._saved.items() for end in range(len(each.points))]
 
     def _inside(self, point: Point) -> Point:
         x, y = (
             round(min(max(at, 0), side - 1), 2) for at, side in zip(point, self._size, strict=True)
         )
         return x, y
-
-
-def _with_end(measurement: Measurement, end: str, point: Point) -> Measurement:
-    return replace(measurement, start=point) if end == "start" else replace(measurement, end=point)

@@ -12,8 +12,8 @@ from echoview.gui.widgets import column, label, row
 from echoview.gui.work.lane import Lane
 from echoview.gui.work.player import Player
 from echoview.media.cache import FrameCache
-from echoview.review.headline import headline
-from echoview.review.item import Item, Status
+from echoview.review.captions import headline, when
+from echoview.review.clip import ReviewedClip, Status
 
 
 class Pane(QWidget):
@@ -21,7 +21,7 @@ class Pane(QWidget):
 
     def __init__(self, lane: Lane, frames: FrameCache) -> None:
         super().__init__()
-        self.item: Item | None = None
+        self.clip: ReviewedClip | None = None
         self.player, self.picture, self.timeline = (
             Player(lane, frames, self),
             PictureView(),
@@ -35,7 +35,9 @@ class Pane(QWidget):
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top = row(self.headline, self._simulated, self._counter, margin=6)
         top.setStretch(0, 1)
-        layout = column(top, self.picture, self.timeline)
+        self.earlier = label(role="earlier")
+        self.earlier.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout = column(self.earlier, top, self.picture, self.timeline)
         layout.setSpacing(0)
         self.setLayout(layout)
         self.setAutoFillBackground(True)
@@ -46,14 +48,23 @@ class Pane(QWidget):
         self.timeline.sought.connect(self.player.seek)
         self.timeline.sought.connect(self.touched)
 
-    def show_item(self, item: Item | None) -> None:
-        recovered = self.item and self.item.error and item and not item.error
-        self.item = item
-        self.picture.show_item(item)
-        self.timeline.show_item(item)
-        self._simulated.setVisible(bool(item and item.clip.simulated))
-        if recovered or self.player.clip is not (item and item.clip):
-            self.player.load(item.clip if item else None)
+    def show_clip(self, clip: ReviewedClip | None, *, earlier: bool = False) -> None:
+        """A clip of an earlier study is marked with its date, and cannot be changed."""
+        self.picture.editable = not earlier
+        self.earlier.setVisible(earlier)
+        if clip and earlier:
+            self.earlier.setText(f"EARLIER STUDY · {when(clip.recorded_at, clip.time_source)}")
+        if clip is self.clip:
+            return
+        recovered = self.clip and self.clip.error and clip and not clip.error
+        self.clip = clip
+        self.picture.show_clip(clip)
+        self.timeline.show_clip(clip)
+        self._simulated.setVisible(bool(clip and clip.media.simulated))
+        if recovered or self.player.clip is not (clip and clip.media):
+            self.player.load(clip.media if clip else None)
+        if clip and clip.error:
+            self.player.pause()
         self._show_position()
 
     def mark(self, *, chosen: bool, among: int) -> None:
@@ -66,16 +77,18 @@ class Pane(QWidget):
         self._show_position()
 
     def _show_position(self) -> None:
-        item, index = self.item, self.picture.index or 0
+        clip, index = self.clip, self.picture.index or 0
         self.timeline.show_position(self.player.index, self.player.loop)
-        self.headline.setText(headline(item, index) if item else "")
-        self._counter.setText(f"{index + 1} / {item.clip.frame_count}" if item else "")
-        if item:
-            status = item.status
-            if item.view_result and status != Status.CONFIRMED:
+        self.headline.setText(headline(clip, index) if clip else "")
+        self._counter.setText(
+            f"{index + 1} / {clip.media.frame_count}" if clip and not clip.error else ""
+        )
+        if clip:
+            status = clip.status
+            if clip.view_result and status != Status.CONFIRMED:
                 status = (
                     Status.SUGGESTED
-                    if item.view_result.segment_at(index).accepted
+                    if clip.view_result.segment_at(index).accepted
                     else Status.UNSURE
                 )
             _paint(self.headline, QPalette.ColorRole.WindowText, theme.STATUS_COLOURS[status])

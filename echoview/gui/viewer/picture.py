@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWh
 from echoview.arrays import Array, Picture, Point
 from echoview.gui import theme
 from echoview.gui.viewer.calipers import CaliperEditor
-from echoview.gui.viewer.overlay import paint_measurement, paint_tag
-from echoview.review.item import Item
+from echoview.gui.viewer.overlay import paint_absence, paint_measurement
+from echoview.review.clip import ReviewedClip
 
 _GRAB_PX = 14
 _NOTCH = 120  # one click of a wheel
@@ -28,7 +28,7 @@ class PictureView(pyqtgraph.GraphicsView):
     pressed = Signal()
 
     def __init__(self) -> None:
-        self._item: Item | None = None
+        self._clip: ReviewedClip | None = None
         self._magnification = 1.0
         super().__init__(background="black")
         self._box = pyqtgraph.ViewBox(
@@ -49,10 +49,11 @@ class PictureView(pyqtgraph.GraphicsView):
         self._grey_map: Array | None = None
         self._pan_from: QPointF | None = None
         self._wheel = 0
+        self.editable = True
 
-    def show_item(self, item: Item | None) -> None:
-        before, self._item = self._item, item
-        if (before and before.clip) is not (item and item.clip):
+    def show_clip(self, clip: ReviewedClip | None) -> None:
+        before, self._clip = self._clip, clip
+        if (before and before.media) is not (clip and clip.media) or (clip and clip.error):
             self.index = self._picture = None
             self._image.clear()
             self.calipers.arm(None)
@@ -76,7 +77,7 @@ class PictureView(pyqtgraph.GraphicsView):
 
     def fit(self) -> None:
         self._magnification = 1.0
-        if self._item:
+        if self._clip:
             self._box.setRange(self._extent(), padding=0.01)
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
@@ -93,18 +94,19 @@ class PictureView(pyqtgraph.GraphicsView):
         )
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        if not (item := self._item):
+        if not (clip := self._clip):
             return
         painter.setFont(self.font())
-        if self.index is None and item.error:
-            paint_tag(painter, "This clip cannot be read.", QRectF(self.rect()).center(), theme.BAD)
-        if self.index is not None and self.index == item.best_frame:
+        if clip.error:
+            paint_absence(painter, clip, QRectF(self.rect()))
+            return
+        if self.index is not None and self.index == clip.best_frame:
             painter.setPen(QPen(QColor(theme.GOOD), 3))
             painter.drawRect(self._box.mapViewToScene(self._extent()).boundingRect())
-        held_name, held_end = self.calipers.held or (None, None)
-        for name, measurement in self.calipers.visible.items():
+        held_key, held_point = self.calipers.held or (None, None)
+        for key, measurement in self.calipers.visible.items():
             paint_measurement(
-                painter, item, measurement, self.place, held_end if name == held_name else None
+                painter, clip, measurement, self.place, held_point if key == held_key else None
             )
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -115,7 +117,12 @@ class PictureView(pyqtgraph.GraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed.emit()
         left = event.button() == Qt.MouseButton.LeftButton
-        if not (left and self.calipers.press(self._pixel(event.position()), self._reach_px())):
+        editable = self.editable and self._clip and not self._clip.error
+        if not (
+            left
+            and editable
+            and self.calipers.press(self._pixel(event.position()), self._reach_px())
+        ):
             self._pan_from = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -149,9 +156,11 @@ class PictureView(pyqtgraph.GraphicsView):
             self._wheel += turn  # a touchpad sends small turns
 
     def _show_calipers(self) -> None:
-        if self._item and self.index is not None:
+        if self._clip and self.index is not None:
             self.calipers.show(
-                self._item.measurements, self.index, (self._item.clip.width, self._item.clip.height)
+                self._clip.measurements,
+                self.index,
+                (self._clip.media.width, self._clip.media.height),
             )
         else:
             self.calipers.show({}, 0, (1, 1))
@@ -164,12 +173,12 @@ class PictureView(pyqtgraph.GraphicsView):
         self.viewport().update()
 
     def _aspect(self) -> float:
-        return self._item.clip.pixel_aspect if self._item else 1
+        return self._clip.media.pixel_aspect if self._clip else 1
 
     def _extent(self) -> QRectF:
         return (
-            QRectF(0, 0, self._item.clip.width, self._item.clip.height * self._aspect())
-            if self._item
+            QRectF(0, 0, self._clip.media.width, self._clip.media.height * self._aspect())
+            if self._clip
             else QRectF()
         )
 

@@ -5,15 +5,20 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from echoview.gui.session import Session
+from echoview.gui.state.session import Session
 from echoview.gui.viewer.pane import Pane
 from echoview.gui.viewer.picture import grey_map
 from echoview.gui.work.lane import Lane
 from echoview.media.cache import FrameCache
+from echoview.review.captions import title
+from echoview.review.clip import ReviewedClip
+from echoview.review.protocol import earlier_clips
 
 
 class Stage(QWidget):
     moved = Signal()  # the playhead, or whether it plays
+    chosen = Signal(str)  # a clip's id
+    failed = Signal(object, str)  # ReviewedClip
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -21,6 +26,8 @@ class Stage(QWidget):
         self.lane = Lane("frames", self)
         self.panes = [Pane(self.lane, self.frames) for _ in range(4)]
         self.pane, self.count = self.panes[0], 1
+        self._studies_back = 0  # how far the second pane looks into the past
+        self._study_id: str | None = None
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(2)
@@ -31,25 +38,31 @@ class Stage(QWidget):
             pane.player.shown.connect(self.moved)
             pane.player.changed.connect(self.moved)
         session.selected.connect(self._follow)
-        session.changed.connect(self._refresh)
+        session.changed.connect(self._follow)
         self.split(1)
 
     def split(self, count: int) -> None:
         """The selected clip comes first, then others of its view, then those that follow it."""
-        self.count, self.pane = count, self.panes[0]
-        item, study = self._session.item, self._session.study
-        items = list(study.items) if study else []
-        if item:
-            start = items.index(item)
-            items = sorted(
-                items[start:] + items[:start], key=lambda other: other.title != item.title
-            )
-        for place, pane in enumerate(self.panes):
-            pane.setVisible(place < count)
-            pane.show_item(items[place] if place < min(count, len(items)) else None)
-        self._grid.setColumnStretch(0, 1)
-        self._grid.setColumnStretch(1, int(count > 1))
-        self._mark()
+        clip, study = self._session.clip, self._session.study
+        clips = list(study.clips) if study and clip else []
+        if clip:
+            start, name = [each.id for each in clips].index(clip.id), title(clip)
+            clips = sorted(clips[start:] + clips[:start], key=lambda other: title(other) != name)
+        self._studies_back = 0
+        self._arrange(count, clips[:count])
+
+    def split_further(self) -> None:
+        self.split(1 if self._studies_back else {1: 2, 2: 4, 4: 1}[self.count])
+
+    def show_earlier(self) -> bool:
+        """Each call goes one study further back, and then ends. False if there is none."""
+        count = len(self._earlier())
+        if self._studies_back < count:
+            self._studies_back += 1
+            self._follow()
+        elif self._studies_back:
+            self.split(1)
+        return count > 0
 
     def toggle_play(self) -> None:
         playing = any(pane.player.playing for pane in self.panes)
@@ -70,22 +83,38 @@ class Stage(QWidget):
         self.lane.close()
         self.frames.close()
 
-    def _follow(self) -> None:
-        session = self._session
-        shown = {pane.item.key: pane for pane in self.panes if pane.item}
-        if not session.key or any(
-            session.workspace.owners.get(key) != session.owner for key in shown
-        ):
-            self.split(self.count)  # two patients never share the screen
-            return
-        self.pane = shown.get(session.key, self.pane)
-        self.pane.show_item(session.item)
-        self._mark()
+    def _earlier(self) -> list[ReviewedClip]:
+        clip, study = self._session.clip, self._session.study
+        return earlier_clips(clip, study, self._session.other_studies) if clip and study else []
 
-    def _refresh(self, key: str) -> None:
-        for pane in self.panes:
-            if pane.item and pane.item.key == key:
-                pane.show_item(self._session.workspace.items[key])
+    def _follow(self) -> None:
+        clip, study = self._session.clip, self._session.study
+        shown = {pane.clip.id: pane for pane in self.panes if pane.clip}
+        if not clip or not study or study.id != self._study_id:
+            self.split(1 if self._studies_back else self.count)
+        elif self._studies_back:
+            clips = [clip, *self._earlier()[: self._studies_back][-1:]]
+            self._arrange(len(clips), clips)
+        elif not shown.keys() <= study.by_id.keys():
+            self.split(self.count)  # two patients never share the screen
+        else:
+            before, self.pane = self.pane, shown.pop(clip.id, self.pane)
+            for clip_id, pane in shown.items():
+                pane.show_clip(clip if pane is self.pane else study.by_id[clip_id])
+            self.pane.show_clip(clip)
+            if self.pane is not before:
+                self._mark()
+
+    def _arrange(self, count: int, clips: list[ReviewedClip]) -> None:
+        self.count, self.pane = count, self.panes[0]
+        self._study_id = self._session.selection.study_id
+        for place, pane in enumerate(self.panes):
+            pane.setVisible(place < count)
+            clip = clips[place] if place < len(clips) else None
+            pane.show_clip(clip, earlier=bool(self._studies_back and clip and place))
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setColumnStretch(1, int(count > 1))
+        self._mark()
 
     def _mark(self) -> None:
         for pane in self.panes:
@@ -93,11 +122,9 @@ class Stage(QWidget):
         self.moved.emit()
 
     def _touch(self, pane: Pane) -> None:
-        if pane.item:
-            self._session.select(pane.item.key)
+        if pane.clip and pane.picture.editable:
+            self.chosen.emit(pane.clip.id)
 
     def _fail(self, pane: Pane, message: str) -> None:
-        if pane.item:
-            self._session.workspace.fail(pane.item.key, message)
-            self._session.changed.emit(pane.item.key)
-        self._session.problem.emit(message)
+        if pane.clip:
+            self.failed.emit(pane.clip, message)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from echoview.gui import theme
-from echoview.review.item import Item
+from echoview.review.clip import ReviewedClip
 
 _STRIP = 22  # the height of the labels under the curve
 
@@ -29,22 +29,22 @@ class Timeline(pyqtgraph.GraphicsView):
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setAcceptDrops(False)
         self.setFixedHeight(104)
-        self._item: Item | None = None
+        self._clip: ReviewedClip | None = None
         self._index, self._loop, self._count = 0, range(1), 1
 
-    def show_item(self, item: Item | None) -> None:
-        self._item, self._count = item, item.clip.frame_count if item else 1
+    def show_clip(self, clip: ReviewedClip | None) -> None:
+        self._clip, self._count = clip, clip.media.frame_count if clip else 1
         points: list[tuple[float, float]] = []
-        if item and item.view_result:
+        if clip and clip.view_result:
             points = [
                 (at, each.uncertainty)
-                for each in item.view_result.segments
+                for each in clip.view_result.segments
                 for at in (each.start, each.stop)
             ]
-        elif item and item.onsd_result:
+        elif clip and clip.onsd_result:
             points = [
                 (index + 0.5, min(max(score, 0), 1))
-                for index, score in enumerate(item.onsd_result.scores)
+                for index, score in enumerate(clip.onsd_result.scores)
             ]
         self.curve.setData([x for x, _ in points], [y for _, y in points])
         self._box.setRange(xRange=(0, self._count), yRange=(-0.37, 1.3), padding=0)
@@ -55,11 +55,11 @@ class Timeline(pyqtgraph.GraphicsView):
         self.viewport().update()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        if not (item := self._item):
+        if not (clip := self._clip):
             return
         painter.setFont(self.font())
         painter.setPen(QColor(theme.MUTED))
-        if result := item.view_result:
+        if result := clip.view_result:
             painter.drawText(
                 QPointF(8, 15),
                 "Uncertainty by segment, 0 to 1: "
@@ -72,12 +72,12 @@ class Timeline(pyqtgraph.GraphicsView):
                     each.code if each.accepted else f"{each.code}?",
                     theme.ACCENT if each.accepted else theme.DOUBT,
                 )
-        elif item.onsd_result:
+        elif clip.onsd_result:
             painter.drawText(
                 QPointF(8, 15),
-                f"Score by frame, 0 to 1: {max(item.onsd_result.scores[self._index], 0):.2f} here",
+                f"Score by frame, 0 to 1: {max(clip.onsd_result.scores[self._index], 0):.2f} here",
             )
-        self._paint_frames(painter, item)
+        self._paint_frames(painter, clip)
         for outside in (range(self._loop.start), range(self._loop.stop, self._count)):
             painter.fillRect(self._span(outside, 0, self.height()), QColor(0, 0, 0, 160))
         self._line(painter, self._index, QPen(QColor(theme.TEXT), 2))
@@ -95,21 +95,21 @@ class Timeline(pyqtgraph.GraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.sought.emit(self._index - round(event.angleDelta().y() / 120))
 
-    def _paint_frames(self, painter: QPainter, item: Item) -> None:
-        for index in item.review.key_frames or ():
+    def _paint_frames(self, painter: QPainter, clip: ReviewedClip) -> None:
+        for index in clip.review.key_frames or ():
             painter.fillRect(
                 self._span(range(index, index + 1), self.height() - _STRIP - 4, 4),
                 QColor(theme.GOOD),
             )
-        marks = {each.frame: "+" for each in item.review.measurements.values()}
+        marks = {each.frame: "+" for each in clip.review.measurements.values()}
         marks |= {
             index: str(rank)
-            for rank, index in enumerate(item.onsd_result.candidates if item.onsd_result else (), 1)
+            for rank, index in enumerate(clip.onsd_result.candidates if clip.onsd_result else (), 1)
         }
-        if item.best_frame is not None:
-            marks[item.best_frame] = "Best"
+        if clip.best_frame is not None:
+            marks[clip.best_frame] = "Best"
         for index, text in marks.items():
-            colour = QColor(theme.GOOD if index == item.best_frame else theme.MUTED)
+            colour = QColor(theme.GOOD if index == clip.best_frame else theme.MUTED)
             self._line(painter, index, QPen(colour, 1, Qt.PenStyle.DashLine))
             left = min(
                 self._span(range(index, index + 1), 0, 1).center().x() + 5, self.width() - 34

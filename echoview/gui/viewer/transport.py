@@ -13,7 +13,7 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0)
 
 
 class Transport(QWidget):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._stage = stage
         self._speed = Choice(
@@ -24,8 +24,6 @@ class Transport(QWidget):
         self._time = label(role="muted")
         self._time.setFixedWidth(50)
         self.brightness, self.contrast = self._slider("Brightness"), self._slider("Contrast")
-
-    def attach(self, actions: Mapping[str, QAction]) -> None:
         self._play = action_button(actions["play"], "Pause")
         self._play.setFixedWidth(64)
         levels = (
@@ -46,6 +44,10 @@ class Transport(QWidget):
     def change_speed(self, steps: int) -> None:
         place = SPEEDS.index(self._stage.pane.player.speed) + steps
         self._stage.set_speed(SPEEDS[min(max(place, 0), len(SPEEDS) - 1)])
+
+    def change_levels(self, brighter: int, harder: int) -> None:
+        self.brightness.setValue(self.brightness.value() + brighter)
+        self.contrast.setValue(self.contrast.value() + harder)
 
     def reset_levels(self) -> None:
         self.brightness.setValue(0)

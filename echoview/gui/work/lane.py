@@ -1,4 +1,4 @@
-"""One background thread. Its answers arrive on the GUI thread, unless the job was cancelled."""
+"""A background thread, or a few. Answers arrive on the GUI thread, unless the job was cancelled."""
 
 import threading
 from collections.abc import Callable
@@ -39,9 +39,9 @@ class Lane(QObject):
     posted = Signal(object, object)
     crashed = Signal(str)
 
-    def __init__(self, name: str, parent: QObject) -> None:
+    def __init__(self, name: str, parent: QObject, threads: int = 1) -> None:
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(1, name)
+        self._pool = ThreadPoolExecutor(threads, name)
         self._jobs: set[Job] = set()
         self._closed = False
         self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)

@@ -1,40 +1,58 @@
-"""Finds files and reads their headers, and hands each clip over as soon as it is read."""
+"""Finds files and reads them, and hands each over as soon as it is read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from echoview.batch import Outcome, Request, examine_all, left_out
+from echoview.catalogue.filing import AddFile
 from echoview.errors import MediaError
 from echoview.gui.work.lane import Job, Lane
-from echoview.media.discovery import find_files
-from echoview.media.reader import fingerprint, open_clip
+from echoview.media.discovery import list_files
 
 
 class Opener(QObject):
-    opened = Signal(str, object)  # fingerprint, Clip
-    failed = Signal(str)
+    opened = Signal(object)  # AddFile
+    problem = Signal(str)
+    remarked = Signal(str)
     finished = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, folder: Path, parent: QObject) -> None:
         super().__init__(parent)
-        self.lane = Lane("opening", self)
+        self._folder, self.lane = folder, Lane("opening", self)
 
-    def open(self, batches: Callable[[], Iterable[list[Path]]]) -> None:
-        """`batches` is called in the background, where it may take its time."""
+    def open(
+        self,
+        batches: Callable[[], Iterable[Sequence[Path]]],
+        locating: str | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`batches` is called in the background. Locating a study ignores every other file."""
 
         def work(job: Job) -> None:
-            for found in (found for paths in batches() for found in find_files(paths)):
-                try:
-                    if found.error:
-                        raise MediaError(found.error)
-                    clip = open_clip(found.path)
-                    job.post(self.opened.emit, fingerprint(found.path), clip)
-                except MediaError as error:
-                    job.post(self.failed.emit, str(error))
+            for listing in map(list_files, batches()):
+                with closing(examine_all(None, map(Request, listing.found))) as outcomes:
+                    for outcome in outcomes:
+                        job.check()
+                        self._hand_over(job, outcome, locating)
+                if (remark := left_out(listing)) and not locating:
+                    job.post(self.remarked.emit, remark)
 
-        self.lane.submit(work, lambda _: self.finished.emit(), self._fail)
+        def finish(problem: str | None) -> None:
+            if problem:
+                self.problem.emit(problem)
+            self.finished.emit()
+            then()
 
-    def _fail(self, message: str) -> None:
-        self.failed.emit(message)
-        self.finished.emit()
+        self.lane.submit(work, finish, finish)
+
+    def _hand_over(self, job: Job, outcome: Outcome, locating: str | None) -> None:
+        try:
+            if not outcome.clip:
+                raise MediaError(outcome.error)
+            job.post(self.opened.emit, AddFile.of(outcome.clip, self._folder, locating))
+        except MediaError as error:
+            if not locating:
+                job.post((self.remarked if outcome.no_image else self.problem).emit, str(error))

@@ -1,16 +1,19 @@
 """A clip with the model's answer and the person's. Where they differ, the person's counts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 
 from echoview.analysis import Analysis, Exam
 from echoview.echo.classifier import ViewResult
-from echoview.echo.views import view_name
-from echoview.media.clip import Clip, Region
+from echoview.media.clip import Clip, Identity, Region
+from echoview.media.discovery import natural_order
 from echoview.media.scale import Length, measure, scaled_regions
 from echoview.onsd.calipers import Calipers
 from echoview.onsd.sweep import OnsdResult
-from echoview.review.decisions import SIDES, Measurement, Review
+from echoview.review.decisions import SHEATH, Measurement, Review, sheath_key
 
 
 class Status(StrEnum):
@@ -21,29 +24,80 @@ class Status(StrEnum):
     CONFIRMED = "confirmed"
 
 
-def sheath_name(frame: int) -> str:
-    """A frame holds one ONSD measurement."""
-    return f"onsd-{frame:05}"
+class TimeSource(StrEnum):
+    """What a file can say (`media.facts.TimeSource`), and two more."""
+
+    METADATA = "metadata"
+    DATE_ONLY = "date_only"
+    MODIFIED = "modified"  # only when the file was last written, which a copy may change
+    PERSON = "person"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class AnalysisInputs:
+    """All that an analysis depends on, besides the clip."""
+
+    version: str
+    exam: str
+    mm_per_px: float | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    inputs: AnalysisInputs
+    analysis: Analysis
 
 
 def proposed(calipers: Calipers, frame: int) -> Measurement:
     return Measurement(
-        "onsd", frame, calipers.start, calipers.end, calipers.retina, confirmed=False
+        frame, (calipers.start, calipers.end), SHEATH, confirmed=False, retina=calipers.retina
     )
 
 
-def percent(probability: float) -> str:
-    """Never 100%: no model here has earned it."""
-    return f"{min(probability, 0.99):.0%}"
-
-
 @dataclass(frozen=True)
-class Item:
-    key: str  # the file's fingerprint
-    clip: Clip
+class ReviewedClip:
+    id: str
+    media: Clip
+    recorded_at: datetime | None = None  # by the local clock
+    time_source: TimeSource = TimeSource.UNKNOWN
     review: Review = field(default_factory=Review)
-    analysis: Analysis | None = None
-    error: str | None = None
+    answers: Mapping[str, Answer] = field(default_factory=dict)  # by the exam that was asked for
+    thumbnail: bytes = field(default=b"", repr=False)  # JPEG
+    error: str | None = None  # why its pixels cannot be had now; never stored
+    revision: str = field(default="", compare=False)
+
+    @property
+    def fingerprint(self) -> str:
+        """Empty until the file of a clip from release 1.0 has been read."""
+        return self.media.fingerprint
+
+    @property
+    def loose(self) -> bool:
+        """A video or a picture: only a person can say whose it is."""
+        return bool(self.fingerprint) and self.media.identity is None
+
+    @cached_property
+    def order(self) -> tuple[object, ...]:
+        """Of acquisition. Copying shuffles modification times, so they play no part."""
+        who, timed = self.media.identity or Identity(), self.time_source != TimeSource.MODIFIED
+        moment = self.recorded_at if self.recorded_at and timed else datetime.max
+        return moment, who.series_number, who.instance_number, natural_order(self.media.path)
+
+    def inputs(self, version: str) -> AnalysisInputs:
+        return AnalysisInputs(version, self.review.exam or "auto", self.review.mm_per_px)
+
+    def is_analysed_by(self, version: str) -> bool:
+        return any(each.inputs == self.inputs(version) for each in self.answers.values())
+
+    @property
+    def analysis(self) -> Analysis | None:
+        """The latest that suits the exam. It stands until a new scale or model has given one."""
+        asked, automatic = self.answers.get(self.review.exam), self.answers.get("auto")
+        if asked:
+            return asked.analysis
+        suits = automatic and self.review.exam in ("", automatic.analysis.exam)
+        return automatic.analysis if automatic and suits else None
 
     @property
     def view_result(self) -> ViewResult | None:
@@ -59,7 +113,7 @@ class Item:
         review = self.review
         if review.exam or review.view:
             return Exam(review.exam or Exam.ECHO)
-        measured = any(each.kind == "onsd" for each in review.measurements.values())
+        measured = any(each.is_sheath for each in review.measurements.values())
         if measured or review.best_frame is not None or review.key_frames is not None:
             return Exam.ONSD
         return self.analysis.exam if self.analysis else None
@@ -73,13 +127,13 @@ class Item:
 
     @property
     def side(self) -> str:
-        return self.review.side or (self.clip.identity.laterality if self.clip.identity else "")
+        return self.review.side or (self.media.identity.laterality if self.media.identity else "")
 
     @property
     def best_frame(self) -> int | None:
         if self.exam != Exam.ONSD:
             return None
-        if self.review.best_frame is not None or self.review.key_frames == ():
+        if self.review.best_frame is not None or self.review.unmeasurable:
             return self.review.best_frame
         return self.onsd_result.best_frame if self.onsd_result and self.onsd_result.usable else None
 
@@ -91,7 +145,7 @@ class Item:
             return self.best_frame
         if confirmed:
             return confirmed[0]
-        start, stop = 0, self.clip.frame_count
+        start, stop = 0, self.media.frame_count
         if result := self.view_result:
             code = self.view or result.code  # the probe may have drifted into another view
             surest = min(result.segments, key=lambda each: (each.code != code, each.uncertainty))
@@ -100,7 +154,7 @@ class Item:
 
     @property
     def regions(self) -> tuple[Region, ...]:
-        return scaled_regions(self.clip, self.review.mm_per_px)
+        return scaled_regions(self.media, self.review.mm_per_px) if self.fingerprint else ()
 
     @property
     def measurements(self) -> dict[str, Measurement]:
@@ -112,10 +166,14 @@ class Item:
             or review.proposal_dismissed
             or self.best_frame != result.best_frame
         ):
-            return review.measurements
-        return {
-            sheath_name(result.best_frame): proposed(result.calipers, result.best_frame)
-        } | review.measurements
+            return review.standing
+        proposal = proposed(result.calipers, result.best_frame)
+        return {sheath_key(result.best_frame): proposal} | review.standing
+
+    @property
+    def confirmed_sheaths(self) -> list[Measurement]:
+        standing = self.review.standing.values() if self.exam == Exam.ONSD else ()
+        return [each for each in standing if each.is_sheath and each.confirmed]
 
     def length(self, measurement: Measurement) -> Length:
         return measure(self.regions, measurement.start, measurement.end)
@@ -127,55 +185,15 @@ class Item:
             self.regions, measurement.retina, ((x0 + x1) / 2, (y0 + y1) / 2)
         )
 
-    def caption(self, measurement: Measurement) -> str:
-        name = "ONSD " if measurement.kind == "onsd" else ""
-        return f"{name}{self.length(measurement)}{'' if measurement.confirmed else ' (proposed)'}"
-
     @property
     def status(self) -> Status:
-        review = self.review
-        measured = any(
-            each.kind == "onsd" and each.confirmed for each in review.measurements.values()
-        )
         decided = {
-            Exam.ECHO: review.view,
-            Exam.ONSD: measured or review.key_frames == (),
-            Exam.OTHER: review.exam,
+            Exam.ECHO: self.review.view,
+            Exam.ONSD: self.confirmed_sheaths or self.review.unmeasurable,
+            Exam.OTHER: self.review.exam,
         }
         if self.exam and decided[self.exam]:
             return Status.CONFIRMED
         if not self.analysis:
             return Status.FAILED if self.error else Status.WAITING
         return Status.UNSURE if self.exam == Exam.ECHO and not self.view else Status.SUGGESTED
-
-    @property
-    def title(self) -> str:
-        if self.view:
-            return view_name(self.view)
-        if self.exam == Exam.ONSD:
-            return SIDES[self.side] if self.side else "Optic nerve"
-        if self.exam == Exam.OTHER:
-            return "Not echo or ocular"
-        return self.status.capitalize()
-
-    @property
-    def finding(self) -> str:
-        """A few words under the title."""
-        if self.exam == Exam.ONSD:
-            sheaths = [each for each in self.measurements.values() if each.kind == "onsd"]
-            if sheaths:
-                return self.caption(
-                    max(sheaths, key=lambda each: (each.confirmed, each.frame == self.best_frame))
-                )
-            if self.best_frame is not None:
-                return f"best frame {self.best_frame + 1}"
-            return "no measurable frame" if self.onsd_result or self.review.key_frames == () else ""
-        if self.status == Status.CONFIRMED:
-            return "confirmed"
-        if result := self.view_result:
-            return (
-                f"suggested, {percent(result.probability)}"
-                if result.accepted
-                else f"perhaps {result.code}, {percent(result.probability)}"
-            )
-        return ""

@@ -1,0 +1,156 @@
+"""Checked copies of the catalogue, and mending it from them. The caller holds the upkeep lock."""
+
+import shutil
+import sqlite3
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from echoview.catalogue import schema
+from echoview.catalogue.commands import new_uid
+from echoview.catalogue.rows import (
+    DamageError,
+    Transaction,
+    checksum,
+    connected,
+    is_damage,
+    new_id,
+    sound_rows,
+    upsert,
+)
+from echoview.catalogue.summaries import summarise_all
+from echoview.review.clip import TimeSource
+
+_LATEST, _DAYS = 3, 5  # kept: this many of the latest, and the last of each of this many days
+_STAMP = "%Y%m%d-%H%M%S-%f"
+
+
+def listed(path: Path) -> list[Path]:
+    """The latest first."""
+    return sorted((path.parent / "backups").glob("*-*.sqlite"), reverse=True)
+
+
+def is_due(path: Path, revision: str, age: timedelta) -> bool:
+    latest = next(iter(listed(path)), None)
+    if not latest:
+        return True
+    return not latest.stem.endswith(revision) and abs(datetime.now() - _made_at(latest)) >= age
+
+
+def make(path: Path) -> Path:
+    """Raises DamageError, and keeps the older backups, when the copy is not sound."""
+    draft = path.parent / "backups" / "draft"
+    draft.parent.mkdir(exist_ok=True)
+    try:
+        _remove(draft)
+        with connected(path) as source, connected(draft) as copy:
+            source.execute("BEGIN")
+            (revision,) = source.execute("SELECT max(revision) FROM state").fetchone()
+            source.backup(copy)
+        if not is_sound(draft):
+            raise DamageError("it failed the check before a backup")
+        made = draft.replace(draft.with_name(f"{datetime.now():{_STAMP}}.{revision}.sqlite"))
+    finally:
+        _remove(draft)
+    backups = listed(path)
+    days = {each.name[:8]: each for each in reversed(backups)}
+    for each in set(backups) - {made, *backups[:_LATEST], *list(days.values())[-_DAYS:]}:
+        each.unlink()
+    return made
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        with connected(path) as database:
+            rows = (
+                dict(row)
+                for table in schema.TABLES
+                for row in database.execute(f"SELECT * FROM {table}")
+            )
+            return database.execute("PRAGMA integrity_check").fetchone()[0] == "ok" and all(
+                row.get("crc") == checksum(row) for row in rows
+            )
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return False
+        raise
+
+
+def restore(path: Path) -> str:
+    """Lays all that can still be read over the latest sound backup. Returns what to tell."""
+    backup, draft = next(filter(is_sound, listed(path)), None), path.with_suffix(".mending")
+    _remove(draft)
+    if backup:
+        shutil.copyfile(backup, draft)
+    with connected(path) as damaged, connected(draft) as mended:
+        mended.execute("PRAGMA foreign_keys = OFF")
+        mended.execute("BEGIN")
+        if not backup:
+            schema.create(mended)
+        whole = _salvage(damaged, mended)
+        summarise_all(Transaction(mended, path.parent))
+        mended.execute("COMMIT")
+    aside = ""
+    if path.stat().st_size:
+        kept = shutil.copyfile(path, path.with_suffix(f".damaged-{datetime.now():{_STAMP}}"))
+        aside = f" The damaged file is kept as {kept.name}."
+    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+    draft.replace(path)
+    if whole:
+        return f"The catalogue was damaged. It is restored, and nothing is lost.{aside}"
+    if backup:
+        return (
+            "The catalogue was damaged or missing. What could not be read is restored from the "
+            f"backup of {_made_at(backup):%Y-%m-%d %H:%M}, so check any work since then.{aside}"
+        )
+    return (
+        "The catalogue was damaged, and has no sound backup. What could still be read is "
+        f"restored, and the rest is lost.{aside}"
+    )
+
+
+def _salvage(damaged: sqlite3.Connection, mended: sqlite3.Connection) -> bool:
+    """Whether every table could be read whole."""
+    all_whole = True
+    for table in schema.TABLES:
+        rows, whole = sound_rows(damaged, table)
+        all_whole &= whole
+        if whole:  # so what it lacks was removed on purpose
+            mended.execute(f"DELETE FROM {table}")
+        for row in rows:
+            upsert(mended, table, row)
+    for table in schema.DERIVED:
+        mended.execute(f"DELETE FROM {table}")
+    _adopt_orphans(Transaction(mended, Path()))
+    while orphans := mended.execute("PRAGMA foreign_key_check").fetchall():
+        for table, rowid, *_ in orphans:
+            mended.execute(f"DELETE FROM {table} WHERE rowid = ?", (rowid,))
+    return all_whole
+
+
+def _adopt_orphans(transaction: Transaction) -> None:
+    """One lost row must not take sound decisions with it. Nothing is guessed: it names nobody."""
+
+    def lost(column: str, table: str, parent: str) -> list[str]:
+        query = (
+            f"SELECT DISTINCT {column} FROM {table} WHERE {column} NOT IN (SELECT id FROM {parent})"
+        )
+        return [row[0] for row in transaction.database.execute(query).fetchall() if row[0]]
+
+    for clip_id in lost("clip_id", "files", "clips"):
+        transaction.put("clips", clip_id, study_id=new_id(), time_source=TimeSource.UNKNOWN.value)
+    for clip_id in lost("id", "clips", "files"):
+        transaction.put("files", clip_id, clip_id=clip_id)
+    for study_id in lost("study_id", "clips", "studies"):
+        transaction.put("studies", study_id, uid=new_uid(), details="{}")
+    for patient_id in lost("patient_id", "studies", "patients"):
+        for row in transaction.find("studies", patient_id=patient_id):
+            transaction.put("studies", row["id"], patient_id=None)
+
+
+def _made_at(backup: Path) -> datetime:
+    return datetime.fromtimestamp(backup.stat().st_mtime)
+
+
+def _remove(path: Path) -> None:
+    for each in (path, path.with_name(f"{path.name}-journal")):
+        each.unlink(missing_ok=True)

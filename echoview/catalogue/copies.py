@@ -1,0 +1,60 @@
+"""The copies that are kept of studies' files, when a person has asked for that."""
+
+import os
+import shutil
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+
+from echoview.catalogue.rows import Transaction, new_id
+from echoview.catalogue.sources import clip_of, copy_path, is_in_place, remove_copy
+from echoview.catalogue.store import Catalogue
+from echoview.errors import MediaError, StoreError
+from echoview.media.clip import Clip
+from echoview.media.reader import fingerprint
+
+
+def copy_files(
+    catalogue: Catalogue,
+    study_ids: Collection[str] | None,
+    check: Callable[[], object] = lambda: None,
+) -> None:
+    """Of these studies, or all. A file that is away is passed over. `check` may raise to stop."""
+    folder = catalogue.folder
+    query = (
+        "SELECT id, study_id, fingerprint FROM files JOIN clips USING (id) WHERE fingerprint > ''"
+    )
+    rows = catalogue.read(lambda it: it.database.execute(query).fetchall())
+    for clip_id, study_id, content in rows:
+        check()
+        wanted = study_ids is None or study_id in study_ids
+        if not wanted or copy_path(folder, content).exists():
+            continue
+        file = catalogue.read(partial(Transaction.get, table="files", id=clip_id))
+        if file and is_in_place(clip := clip_of(file, folder)):
+            try:
+                _copy(clip, copy_path(folder, content))
+            except (OSError, MediaError) as error:
+                cause = getattr(error, "strerror", None) or error
+                raise StoreError(f"No copy of {clip.path.name} could be kept: {cause}.") from error
+            if not catalogue.read(partial(Transaction.has, table="files", fingerprint=content)):
+                remove_copy(folder, content)  # another window erased it meanwhile
+
+
+def copies_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in (folder / "copies").glob("*") if not path.suffix)
+
+
+def _copy(clip: Clip, target: Path) -> None:
+    target.parent.mkdir(exist_ok=True)
+    draft = target.with_suffix(f".{new_id()}")
+    try:
+        with clip.path.open("rb") as source, draft.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        if fingerprint(draft) != clip.fingerprint:
+            raise MediaError("it changed while it was read")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,61 @@
+"""Erases a study from the catalogue, and then from every other place that knew of it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from echoview.catalogue import backups, released
+from echoview.catalogue.rows import Row, Transaction, new_id
+from echoview.catalogue.schema import OF_STUDY
+from echoview.catalogue.sources import remove_copy
+
+
+@dataclass(frozen=True)
+class Erase:
+    """Leaves a note of hashes for `remove_traces`, so that a kill cannot leave it half done."""
+
+    study_id: str
+    undoable: ClassVar[bool] = False
+
+    def apply(self, transaction: Transaction) -> None:
+        owned = {table: transaction.find(table, study_id=self.study_id) for table in OF_STUDY}
+        files = [file for row in owned["clips"] for file in transaction.find("files", id=row["id"])]
+        for table, rows in owned.items():
+            for row in rows:
+                transaction.delete(table, row["id"])
+        transaction.delete("studies", self.study_id)
+
+        def unshared(column: str) -> list[str]:
+            hashes = {file[column] for file in files if file[column]}
+            return [each for each in hashes if not transaction.has("files", **{column: each})]
+
+        traces = {
+            "copies": unshared("fingerprint"),
+            "released_clips": unshared("released_fingerprint"),
+            "released_studies": [row["id"] for row in owned["released_studies"]],
+        }
+        transaction.put("erasures", new_id(), traces=json.dumps(traces))
+
+
+@dataclass(frozen=True)
+class Forget:
+    erasures: list[Row]
+    undoable: ClassVar[bool] = False
+
+    def apply(self, transaction: Transaction) -> None:
+        for row in self.erasures:
+            transaction.delete("erasures", row["id"])
+
+
+def remove_traces(path: Path, erasures: list[Row]) -> None:
+    """Older backups and damaged files go whole: a clip may lie in any study there."""
+    folder = path.parent
+    for traces in (json.loads(row["traces"]) for row in erasures):
+        released.erase(folder, traces["released_clips"], traces["released_studies"])
+        for fingerprint in traces["copies"]:
+            remove_copy(folder, fingerprint)
+    fresh = backups.make(path)
+    older = [each for each in backups.listed(path) if each != fresh]
+    for each in (*older, *folder.glob("*.damaged-*"), *folder.glob("*.mending")):
+        each.unlink()

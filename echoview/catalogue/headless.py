@@ -1,0 +1,88 @@
+"""Files as the studies that the catalogue would make of them, with results. Nothing is stored."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from echoview.analysis import Analyzer
+from echoview.batch import Request, examine_all
+from echoview.catalogue.filing import AddFile
+from echoview.catalogue.reading import read_other_studies, read_study
+from echoview.catalogue.rows import Transaction
+from echoview.catalogue.store import Catalogue
+from echoview.catalogue.summaries import settle
+from echoview.errors import MediaError
+from echoview.media.clip import Clip
+from echoview.media.discovery import Found
+from echoview.review.clip import Answer, ReviewedClip
+from echoview.review.study import Study
+
+
+def review_files(
+    files: Sequence[Found], analyzer: Analyzer, catalogue: Catalogue, mm_per_px: float | None
+) -> tuple[list[Study], list[Study], list[str]]:
+    """The studies, with only these files; their patients' other studies; and what failed."""
+    arrivals: list[tuple[Clip, AddFile]] = []
+    problems = []
+    for outcome in examine_all(None, map(Request, files)):
+        try:
+            if not outcome.clip:
+                raise MediaError(outcome.error)
+            arrivals.append((outcome.clip, AddFile.of(outcome.clip, catalogue.folder)))
+        except MediaError as error:
+            problems.append(str(error))
+
+    def file_all(transaction: Transaction) -> tuple[list[Study], list[Study]]:
+        opened: dict[str, dict[str, Clip]] = {}
+        for clip, command in arrivals:
+            if filed := command.apply(transaction):
+                opened.setdefault(filed.study_id, {}).setdefault(filed.clip_id, clip)
+        settle(transaction)
+        studies = [study for each in opened if (study := read_study(transaction, each))]
+        others = {
+            other.id: other
+            for study in studies
+            for other in read_other_studies(transaction, study)
+            if other.id not in opened
+        }
+        return [_only(each, opened[each.id], mm_per_px) for each in studies], list(others.values())
+
+    studies, others = catalogue.rehearse(file_all)
+    clips = [clip for study in studies for clip in study.clips]
+    answered = _answered(
+        [each for each in clips if not each.is_analysed_by(analyzer.version)], analyzer
+    )
+    studies = [
+        replace(study, clips=tuple(answered.get(clip.id, clip) for clip in study.clips))
+        for study in studies
+    ]
+    return studies, others, problems
+
+
+def _only(study: Study, opened: dict[str, Clip], mm_per_px: float | None) -> Study:
+    """Each clip has the path that it was named by."""
+    clips = (
+        replace(
+            clip,
+            media=opened[clip.id],
+            review=replace(clip.review, mm_per_px=clip.review.mm_per_px or mm_per_px),
+        )
+        for clip in study.clips
+        if clip.id in opened
+    )
+    return replace(study, clips=tuple(clips))
+
+
+def _answered(clips: list[ReviewedClip], analyzer: Analyzer) -> dict[str, ReviewedClip]:
+    inputs = [clip.inputs(analyzer.version) for clip in clips]
+    requests = (
+        Request(clip.media, asked.exam, asked.mm_per_px)
+        for clip, asked in zip(clips, inputs, strict=True)
+    )
+    return {
+        clip.id: replace(
+            clip,
+            answers={asked.exam: Answer(asked, outcome.analysis)} if outcome.analysis else {},
+            error=outcome.error,
+        )
+        for clip, asked, outcome in zip(clips, inputs, examine_all(analyzer, requests), strict=True)
+    }

@@ -1,0 +1,116 @@
+"""Rows become frozen values. What cannot be read raises, and is never taken for empty."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from echoview.analysis import Analysis
+from echoview.catalogue.reviews import read_review, revived
+from echoview.catalogue.rows import DamageError, Row, Transaction
+from echoview.catalogue.sources import clip_of
+from echoview.review.clip import AnalysisInputs, Answer, ReviewedClip, TimeSource
+from echoview.review.preferences import Preferences
+from echoview.review.study import Patient, Study, StudyDetails
+
+
+def read_revision(transaction: Transaction) -> str:
+    """Changes with every commit, in any window."""
+    row = transaction.database.execute("SELECT revision FROM state").fetchone()
+    return str(row[0]) if row else ""
+
+
+def read_preferences(transaction: Transaction) -> Preferences:
+    rows = transaction.find("settings")
+    return revived(Preferences, {row["id"]: json.loads(row["value"]) for row in rows})
+
+
+def read_patient(transaction: Transaction, patient_id: str | None) -> Patient:
+    return (
+        revived(Patient, _needed(transaction, "patients", patient_id)) if patient_id else Patient()
+    )
+
+
+def read_patients(transaction: Transaction) -> list[Patient]:
+    return [revived(Patient, row) for row in transaction.find("patients")]
+
+
+def read_study(transaction: Transaction, study_id: str, known: Study | None = None) -> Study | None:
+    """None when it is gone. What has not changed since `known` is not read again."""
+    query = "SELECT revision, clips, final FROM study_summaries WHERE id = ?"
+    summary = transaction.database.execute(query, (study_id,)).fetchone()
+    if known and summary and known.revision == summary["revision"]:
+        return known
+    if not (row := transaction.get("studies", study_id)):
+        return None
+    query = "SELECT id, revision, decided FROM clip_summaries WHERE study_id = ?"
+    clips = []
+    for clip_id, revision, decided in transaction.database.execute(query, (study_id,)).fetchall():
+        clip = known.by_id.get(clip_id) if known else None
+        if not clip or clip.revision != revision:
+            clip = read_clip(transaction, clip_id, revision)
+            # A broken index would hide rows without any error.
+            if decided != count_decided(transaction, clip_id):
+                raise DamageError("a clip's decisions are not all there")
+        clips.append(clip)
+    if not summary or len(clips) != summary["clips"]:
+        raise DamageError("a study's clips are not all there")
+    return Study(
+        study_id,
+        row["uid"],
+        read_patient(transaction, row["patient_id"]),
+        tuple(sorted(clips, key=lambda clip: clip.order)),
+        revived(StudyDetails, json.loads(row["details"])),
+        bool(summary["final"]),
+        read_awaited(transaction, study_id),
+        summary["revision"],
+    )
+
+
+def read_other_studies(
+    transaction: Transaction, study: Study, known: dict[str, Study] | None = None
+) -> list[Study]:
+    """The same patient's."""
+    rows = transaction.find("studies", patient_id=study.patient.id)
+    found = (
+        read_study(transaction, row["id"], (known or {}).get(row["id"]))
+        for row in rows
+        if row["id"] != study.id
+    )
+    return [other for other in found if other]
+
+
+def read_awaited(transaction: Transaction, study_id: str) -> tuple[Path, ...]:
+    rows = transaction.find("released_studies", study_id=study_id)
+    return tuple(Path(path) for row in rows for path in json.loads(row["awaited"]))
+
+
+def read_clip(transaction: Transaction, clip_id: str, revision: str = "") -> ReviewedClip:
+    row, file = _needed(transaction, "clips", clip_id), _needed(transaction, "files", clip_id)
+    answers = {}
+    for stored in transaction.find("analyses", clip_id=clip_id):
+        with suppress(KeyError, TypeError):  # in another version's form, so it is made again
+            inputs = AnalysisInputs(**json.loads(stored["inputs"]))
+            answers[inputs.exam] = Answer(inputs, Analysis.from_dict(json.loads(stored["value"])))
+    return ReviewedClip(
+        clip_id,
+        clip_of(file, transaction.folder),
+        datetime.fromisoformat(row["recorded_at"]) if row["recorded_at"] else None,
+        TimeSource(row["time_source"]),
+        read_review(transaction, clip_id),
+        answers,
+        file["thumbnail"] or b"",
+        revision=revision,
+    )
+
+
+def count_decided(transaction: Transaction, clip_id: str) -> int:
+    query = """SELECT (SELECT count(*) FROM decisions WHERE clip_id = :id)
+                    + (SELECT count(*) FROM measurements WHERE clip_id = :id)"""
+    return int(transaction.database.execute(query, {"id": clip_id}).fetchone()[0])
+
+
+def _needed(transaction: Transaction, table: str, id: str) -> Row:
+    if not (row := transaction.get(table, id)):
+        raise DamageError(f"a row of {table} is missing")
+    return row

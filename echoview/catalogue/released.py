@@ -1,0 +1,167 @@
+"""Release 1.0's store: taking it over without changing it, and erasing a study from it.
+
+That store knew reviews by a sampled fingerprint, and studies by a title and paths. So a clip comes
+over without its facts, and gets them when its file is next opened (see `filing`).
+"""
+
+import json
+import re
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from echoview.catalogue.commands import Prefer, add_patient, add_study
+from echoview.catalogue.reviews import revived, write_review
+from echoview.catalogue.rows import Transaction, connected, is_damage, new_id
+from echoview.review.clip import TimeSource
+from echoview.review.decisions import SHEATH, Measurement, Review
+from echoview.review.study import Patient
+
+TWINS = ("reviews.sqlite", "reviews-spare.sqlite")
+_RESULTS = "results.sqlite"
+_MEASUREMENT = "measurement:"
+_STUDY_KEY_LENGTH = 16
+_TITLE = re.compile(
+    r"(?P<name>.*) \((?:The files name no patient(?: · )?|ID (?P<identifier>.*?)(?: · |(?=\)$)))?"
+    r"(?:born (?P<born>.*?)(?: · |(?=\)$)))?(?:study (?P<date>.*?))?\)",
+    re.DOTALL,
+)
+
+
+@dataclass
+class _Twin:
+    entries: dict[tuple[str, str], str] = field(default_factory=dict)  # in the order of writing
+    writes: int = 0  # each write took the next rowid, so the newer twin has the higher one
+    sound: bool = False
+
+
+def migrate(transaction: Transaction) -> str | None:
+    """Returns what to tell the person, if anything."""
+    paths = [path for name in TWINS if (path := transaction.folder / name).exists()]
+    twins = sorted(map(_read_twin, paths), key=lambda twin: (twin.writes, twin.sound))
+    entries: dict[tuple[str, str], str] = {}
+    for twin in twins:
+        entries = twin.entries if twin.sound else entries | twin.entries
+    scopes: dict[str, dict[str, Any]] = defaultdict(dict)
+    for (scope, name), value in entries.items():
+        scopes[scope][name] = json.loads(value)
+    Prefer(scopes.pop("settings", {})).apply(transaction)
+    listed = scopes.pop("studies", {})
+    members = {key: scopes.pop(key) for key in list(scopes) if len(key) == _STUDY_KEY_LENGTH}
+    for fingerprint, key in _analysed(transaction.folder):
+        if key in listed:
+            members.setdefault(key, {})[fingerprint] = True
+    for key in listed | members:
+        _add_study(transaction, key, listed.get(key, {}), members.get(key, {}), scopes)
+    for fingerprint in set(scopes).difference(*members.values()):
+        _add_study(transaction, fingerprint, {}, [fingerprint], scopes)
+    if twins and not any(twin.sound for twin in twins):
+        return (
+            "Both copies of the reviews that EchoView 1.0 saved are damaged. All that could be "
+            "read from either is in the catalogue."
+        )
+    return None
+
+
+def erase(folder: Path, fingerprints: Collection[str], keys: Collection[str]) -> None:
+    """A file too damaged to be edited is deleted, since all that could be read was taken over."""
+    values = {"clips": json.dumps(list(fingerprints)), "keys": json.dumps(list(keys))}
+    clips, studies = "(SELECT value FROM json_each(:clips))", "(SELECT value FROM json_each(:keys))"
+    from_twin = f"""DELETE FROM entries WHERE scope IN {clips} OR scope IN {studies}
+        OR name IN {clips} OR name IN {studies}
+        OR (scope = 'studies' AND name IN (SELECT scope FROM entries WHERE name IN {clips}))"""
+    from_results = f"DELETE FROM results WHERE clip IN {clips} OR study IN {studies}"
+    for name, query in (dict.fromkeys(TWINS, from_twin) | {_RESULTS: from_results}).items():
+        if not (path := folder / name).exists():
+            continue
+        try:
+            with connected(path) as database:
+                database.execute(query, values)
+            if name in TWINS and not _read_twin(path).sound:
+                path.unlink()  # a bad byte may hide a row from the query
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            path.unlink()
+
+
+def _read_twin(path: Path) -> _Twin:
+    twin, whole = _Twin(), True
+    try:
+        with connected(path) as database:
+            query = "SELECT rowid, scope, name, value, crc FROM entries ORDER BY rowid"
+            for rowid, scope, name, value, crc in database.execute(query):
+                if zlib.crc32(f"{scope}\0{name}\0{value}".encode()) == crc:
+                    twin.entries[scope, name], twin.writes = value, rowid
+                else:
+                    whole = False
+            twin.sound = whole and database.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    return twin
+
+
+def _analysed(folder: Path) -> list[tuple[str, str]]:
+    """Clips and their studies from the result cache, which also knew those without a review."""
+    if not (folder / _RESULTS).exists():
+        return []
+    try:
+        with connected(folder / _RESULTS) as database:
+            return [(row[0], row[1]) for row in database.execute("SELECT clip, study FROM results")]
+    except sqlite3.DatabaseError:
+        return []  # it was only a cache
+
+
+def _add_study(
+    transaction: Transaction,
+    key: str,
+    listing: dict[str, Any],
+    fingerprints: Collection[str],
+    reviews: dict[str, dict[str, Any]],
+) -> None:
+    patient, date = _parsed(listing.get("title", ""))
+    study_id, paths = (
+        add_study(transaction, add_patient(transaction, patient)),
+        listing.get("paths"),
+    )
+    transaction.put(
+        "released_studies",
+        key,
+        study_id=study_id,
+        recorded_at=date,
+        awaited=json.dumps(paths or []),
+    )
+    for fingerprint in fingerprints:
+        clip_id = new_id()
+        transaction.put("clips", clip_id, study_id=study_id, time_source=TimeSource.UNKNOWN.value)
+        transaction.put("files", clip_id, clip_id=clip_id, released_fingerprint=fingerprint)
+        write_review(transaction, clip_id, Review(), _review(reviews.get(fingerprint, {})))
+
+
+def _parsed(title: str) -> tuple[Patient, str]:
+    """It stands in until a file of the study is read."""
+    if not (parts := _TITLE.fullmatch(title)):
+        return Patient(title), ""
+    name, identifier, born, date = (part or "" for part in parts.groups())
+    if "(The files name no patient" in title or name == f"Patient {identifier}":
+        name = ""
+    return Patient(name, identifier, birth_date=born.replace("-", "")), date
+
+
+def _review(entries: dict[str, Any]) -> Review:
+    values, measurements = {}, {}
+    for name, value in entries.items():
+        if not name.startswith(_MEASUREMENT):
+            values[name] = value
+            continue
+        sheath = value["kind"] == "onsd"
+        shape = {"points": [value["start"], value["end"]], "name": SHEATH if sheath else ""}
+        measurements[name.removeprefix(_MEASUREMENT)] = revived(Measurement, value | shape)
+        if sheath and value["confirmed"] and values.get("key_frames") == []:
+            del values["key_frames"]  # measured after "no measurable frame", which it takes back
+    return revived(Review, values | {"measurements": measurements})

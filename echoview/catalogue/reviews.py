@@ -1,0 +1,48 @@
+"""A review as rows: one for each decision and each measurement.
+
+Two windows that decide different things about a clip therefore never touch the same row.
+"""
+
+import json
+from dataclasses import asdict, fields
+from typing import Any, TypeVar
+
+from echoview.catalogue.rows import Transaction
+from echoview.review.decisions import Measurement, Review
+
+T = TypeVar("T")
+
+
+def revived(kind: type[T], stored: dict[str, Any]) -> T:
+    """A flat dataclass from its JSON. Fields that a later version added are passed over."""
+    names = {each.name for each in fields(kind)}  # type: ignore[arg-type]
+    return kind(**{name: _frozen(value) for name, value in stored.items() if name in names})
+
+
+def read_review(transaction: Transaction, clip_id: str) -> Review:
+    decided, measured = (
+        {row["name"]: json.loads(row["value"]) for row in transaction.find(table, clip_id=clip_id)}
+        for table in ("decisions", "measurements")
+    )
+    measurements = {key: revived(Measurement, each) for key, each in sorted(measured.items())}
+    return revived(Review, decided | {"measurements": measurements})
+
+
+def write_review(transaction: Transaction, clip_id: str, before: Review, after: Review) -> None:
+    old, new = _entries(before), _entries(after)
+    for (table, name), value in (dict.fromkeys(old) | new).items():
+        if value is None:
+            transaction.delete(table, f"{clip_id}/{name}")
+        elif value != old.get((table, name)):
+            transaction.put(table, f"{clip_id}/{name}", clip_id=clip_id, name=name, value=value)
+
+
+def _entries(review: Review) -> dict[tuple[str, str], str]:
+    values, blank = asdict(review), asdict(Review())
+    entries = {("measurements", key): each for key, each in values.pop("measurements").items()}
+    entries |= {("decisions", name): each for name, each in values.items() if each != blank[name]}
+    return {place: json.dumps(value) for place, value in entries.items()}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

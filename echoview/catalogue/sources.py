@@ -1,0 +1,98 @@
+"""Where a catalogued clip's pixels come from: its file, or else the copy that is kept of it."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from echoview.catalogue.rows import Row
+from echoview.errors import MediaError
+from echoview.media.clip import Clip, Cursor, FrameSource
+from echoview.media.facts import Facts
+from echoview.media.faults import MissingFileError
+from echoview.media.reader import stored_clip
+
+# A file is one Clip for as long as anything holds it, so that it is verified and decoded once.
+_held: WeakValueDictionary[tuple[Path, Path, str], Clip] = WeakValueDictionary()
+
+
+class KeptFile:
+    """A frame source. `path` is whichever of the two was last found sound."""
+
+    def __init__(self, original: FrameSource, copy: FrameSource) -> None:
+        self.original, self._copy, self._sound = original, copy, original
+        self.fingerprint = original.fingerprint
+
+    @property
+    def path(self) -> Path:
+        return self._sound.path
+
+    def verify(self) -> None:
+        try:
+            self.original.verify()
+            self._sound = self.original
+        except MediaError as error:
+            try:
+                self._copy.verify()
+            except MediaError:
+                raise error from None
+            self._sound = self._copy
+
+    def open(self) -> Cursor:
+        self.verify()
+        return self._sound.open()
+
+
+class _UnreadFile:
+    """Release 1.0 did not note which file a review belonged to."""
+
+    path, fingerprint = Path("File not read yet"), ""
+
+    def verify(self) -> None:
+        raise MissingFileError("This clip's file has not been found yet. Locate the study's files.")
+
+    def open(self) -> Cursor:
+        self.verify()
+        raise AssertionError
+
+
+_UNREAD = Clip.of(Facts(1, 1, 1), _UnreadFile())
+
+
+def clip_of(file: Row, folder: Path) -> Clip:
+    """From a row of `files`. The disk is not touched until a frame is asked for."""
+    if not file["fingerprint"]:
+        return _UNREAD
+    path = Path(os.fsdecode(file["path"]))
+    return _held.get((folder, path, file["fingerprint"])) or catalogued(
+        stored_clip(path, Facts.from_dict(json.loads(file["facts"])), file["fingerprint"]),
+        path,
+        folder,
+    )
+
+
+def catalogued(opened: Clip, path: Path, folder: Path) -> Clip:
+    copy = stored_clip(copy_path(folder, opened.fingerprint), opened.facts, opened.fingerprint)
+    clip = replace(opened, path=path, decoder=KeptFile(opened.source, copy.source))
+    return _held.setdefault((folder, path, opened.fingerprint), clip)
+
+
+def is_in_place(clip: Clip) -> bool:
+    """Whether its own file, and not only a copy, is where it was last seen."""
+    if isinstance(clip.source, KeptFile):
+        with suppress(MediaError):
+            clip.source.original.verify()
+            return True
+    return False
+
+
+def copy_path(folder: Path, fingerprint: str) -> Path:
+    return folder / "copies" / fingerprint
+
+
+def remove_copy(folder: Path, fingerprint: str) -> None:
+    """With any draft that a kill left."""
+    for path in copy_path(folder, fingerprint).parent.glob(f"{fingerprint}*"):
+        path.unlink(missing_ok=True)

@@ -1,0 +1,121 @@
+"""The catalogue's file: transactions on it, and its upkeep. Any thread or process may use it."""
+
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from echoview.catalogue import backups, released, schema
+from echoview.catalogue.commands import Command
+from echoview.catalogue.erasing import Forget, remove_traces
+from echoview.catalogue.reading import read_revision
+from echoview.catalogue.rows import DamageError, RowChange, Transaction, connected, is_damage
+from echoview.catalogue.summaries import settle
+from echoview.errors import RefusedError, StoreError
+
+T = TypeVar("T")
+_UPKEEP_WAIT_S = 60
+
+
+class Catalogue:
+    """Touches the disk only when it is used. Whatever fails raises a StoreError."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / "catalogue.sqlite"
+        self.notices: deque[str] = deque()  # of repairs, for the person to read
+        self._just_restored = False
+
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        return self._guarded(partial(self._run, work, "BEGIN", "ROLLBACK"))
+
+    def rehearse(self, work: Callable[[Transaction], T]) -> T:
+        """`work` may apply commands and read their effect. None of it is kept."""
+        return self._guarded(partial(self._run, work, "BEGIN IMMEDIATE", "ROLLBACK"))
+
+    def perform(self, command: Command) -> tuple[Any, tuple[RowChange, ...]]:
+        """The command's result, and the rows that it changed."""
+
+        def work(transaction: Transaction) -> tuple[Any, tuple[RowChange, ...]]:
+            result = command.apply(transaction)
+            settle(transaction)
+            changes = transaction.changes.values()
+            return result, tuple(each for each in changes if each.before or each.after)
+
+        return self._guarded(partial(self._run, work, "BEGIN IMMEDIATE", "COMMIT"))
+
+    def keep_up(self, backup_age: timedelta = timedelta(0)) -> None:
+        """Finishes any erasure, and makes a backup if the last is this old and out of date."""
+        revision, erasures = self.read(lambda it: (read_revision(it), it.find("erasures")))
+
+        def work() -> None:
+            with self._upkeep_lock():
+                if erasures:
+                    remove_traces(self.path, erasures)
+                elif revision and backups.is_due(self.path, revision, backup_age):
+                    backups.make(self.path)
+
+        self._guarded(work)
+        if erasures:
+            self.perform(Forget(erasures))
+
+    def _guarded(self, work: Callable[[], T]) -> T:
+        try:
+            seen = self._inode()
+            try:
+                result = work()
+            except sqlite3.DatabaseError as error:
+                if self._just_restored or not is_damage(error):
+                    raise
+                self._restore(seen)
+                result = work()
+        except sqlite3.IntegrityError as error:
+            raise RefusedError("That no longer fits what is in the catalogue.") from error
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(f"The catalogue in {self.folder} cannot be used: {error}.") from error
+        self._just_restored = False
+        return result
+
+    def _run(self, work: Callable[[Transaction], T], begin: str, end: str) -> T:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with connected(self.path) as database:
+            if schema.version(database) != schema.VERSION:
+                self._prepare(database)
+            database.execute(begin)
+            result = work(Transaction(database, self.folder))
+            database.execute(end)  # closing without it rolls back
+            return result
+
+    def _prepare(self, database: sqlite3.Connection) -> None:
+        """One transaction makes the tables and takes over the release's store."""
+        database.execute("BEGIN IMMEDIATE")
+        version, notice = schema.version(database), None
+        if version > schema.VERSION:
+            raise StoreError(f"The catalogue in {self.folder} was saved by a newer EchoView.")
+        if version < schema.VERSION:
+            if version or backups.listed(self.path):
+                raise DamageError("it is empty or missing")
+            schema.create(database)
+            notice = released.migrate(transaction := Transaction(database, self.folder))
+            settle(transaction)
+        database.execute("COMMIT")
+        self.notices.extend(filter(None, [notice]))
+
+    def _restore(self, seen: int | None) -> None:
+        with self._upkeep_lock():
+            if seen in (None, self._inode()):  # or another window has just done it
+                self.notices.append(backups.restore(self.path))
+                self._just_restored = True
+
+    def _inode(self) -> int | None:
+        return self.path.stat().st_ino if self.path.exists() else None
+
+    @contextmanager
+    def _upkeep_lock(self) -> Iterator[None]:
+        """Across threads and processes. The system frees it when its holder dies."""
+        with connected(self.folder / "upkeep.lock", _UPKEEP_WAIT_S) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield

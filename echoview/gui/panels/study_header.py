@@ -1,0 +1,55 @@
+"""Whose study it is, and what it lacks. It is in sight whenever a clip is."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from echoview.gui.state.session import Session
+from echoview.gui.widgets import Choice, action_button, column, label, row
+from echoview.review.captions import study_subtitle, study_title, when
+
+
+class StudyHeader(QWidget):
+    chosen = Signal(str)  # a study's id
+
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session, self._offered = session, dict[str, str]()
+        self.patient, self.facts = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.away = label(role="warning", wrap=True)
+        self.locate = action_button(actions["locate"], "Locate files…", "primary")
+        self._name = action_button(actions["patient"], "Patient…")
+        self._time = action_button(actions["time"], "Time…")
+        self.studies = Choice({}, self.chosen.emit)
+        buttons = row(action_button(actions["list"], "All studies"), self._name, self._time, None)
+        layout = column(buttons, self.patient, self.facts, self.away, self.locate, self.studies)
+        layout.setContentsMargins(8, 8, 8, 0)
+        self.setLayout(layout)
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if not (study := self._session.study):
+            return
+        self.patient.setText(study_title(study)[:120])
+        self.facts.setText(study_subtitle(study)[:200])
+        for button in (self._name, self._time):
+            button.setVisible(bool(study.clips) and all(clip.loose for clip in study.clips))
+        count = self._session.faults.away_count(study)
+        self.away.setText(
+            f"{count} file{'s are' if count > 1 else ' is'} missing or changed. "
+            "Values and notes are kept."
+        )
+        for part in (self.away, self.locate):
+            part.setVisible(count > 0)
+        studies = self._session.open_studies
+        offered = {
+            each.id: f"{number} of {len(studies)}: {study_title(each)}, {when(each.recorded_at)}"
+            for number, each in enumerate(studies, 1)
+        }
+        if offered != self._offered:
+            self._offered = offered
+            self.studies.offer(offered)
+        self.studies.show_value(study.id)
+        self.studies.setVisible(len(studies) > 1)

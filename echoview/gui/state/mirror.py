@@ -1,0 +1,178 @@
+"""The window's view of the catalogue. All reading and writing happens on a thread of its own.
+
+Commands wait in order until they are saved, and a decision shows at once, over what was last read.
+So a locked or full disk neither freezes the window nor loses a key press.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from echoview.catalogue.commands import Command, Decide, KeepAnswer, Prefer
+from echoview.catalogue.history import History
+from echoview.catalogue.rows import Transaction
+from echoview.catalogue.snapshot import Interest, Snapshot, read_snapshot
+from echoview.catalogue.store import Catalogue
+from echoview.errors import RefusedError, StoreError
+from echoview.gui.work.lane import Job, Lane
+from echoview.review.clip import ReviewedClip
+from echoview.review.preferences import Preferences
+from echoview.review.study import Study
+
+_POLL_MS = 500  # for other windows' changes, and to try again after a failure
+
+
+@dataclass
+class _Task:
+    run: Callable[[History], Any]
+    then: Callable[[Any], object] | None = None  # called once its effect can be seen
+    opens: Callable[[Any], Iterable[str]] | None = None  # the studies that its result is in
+    command: Command | None = None
+    done: bool = False
+    result: Any = None
+    refusal: str | None = None
+    opened: list[str] = field(default_factory=list)
+
+
+class Mirror(QObject):
+    changed = Signal()
+    refused = Signal(str)
+    problem = Signal(str)
+
+    def __init__(self, catalogue: Catalogue, parent: QObject) -> None:
+        super().__init__(parent)
+        self.catalogue, self._history = catalogue, History(catalogue)
+        self.lane = Lane("catalogue", self)
+        self.interest, self.snapshot = Interest(), Snapshot()
+        self.studies: dict[str, Study] = {}
+        self.preferences = Preferences()
+        self.failure: str | None = None
+        self._tasks: list[_Task] = []
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self.refresh)
+        self._poll.start()
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether anything that a person did still waits."""
+        return any(task.command and task.command.undoable and not task.done for task in self._tasks)
+
+    def watch(self, **interest: Any) -> None:
+        self.interest = replace(self.interest, **interest)
+        self.refresh()
+
+    def send(
+        self,
+        command: Command,
+        then: Callable[[Any], object] | None = None,
+        opens: Callable[[Any], Iterable[str]] | None = None,
+    ) -> None:
+        self._queue(_Task(lambda history: history.perform(command), then, opens, command))
+        if isinstance(command, Decide | KeepAnswer | Prefer):
+            self._foresee(command)
+            self.changed.emit()
+
+    def step(self, move: Callable[[History], Any], then: Callable[[Any], object]) -> None:
+        """Undo or redo."""
+        self._queue(_Task(move, then, lambda clips: (clips or {}).values()))
+
+    def ask(self, work: Callable[[Transaction], Any], then: Callable[[Any], object]) -> None:
+        self._queue(_Task(lambda _: self.catalogue.read(work), then))
+
+    def after(self, then: Callable[[], object], opens: Iterable[str] = ()) -> None:
+        """Once all that was sent is saved, and these studies are read."""
+        self._queue(_Task(lambda _: None, lambda _: then(), lambda _: opens))
+
+    def refresh(self) -> None:
+        if not self.lane.busy:
+            tasks = list(self._tasks)
+            work = partial(self._exchange, tasks, self.interest, self.snapshot)
+            self.lane.submit(work, partial(self._arrive, tasks, self.interest), self._fail)
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.lane.close()
+        with suppress(StoreError):  # the window has asked before it loses a decision
+            self._carry_out(self._tasks)
+        self._tasks.clear()
+
+    def _queue(self, task: _Task) -> None:
+        self._tasks.append(task)
+        self.refresh()
+
+    def _exchange(
+        self, tasks: list[_Task], interest: Interest, known: Snapshot, job: Job
+    ) -> Snapshot:
+        """On the lane."""
+        self._carry_out(tasks)
+        return self.catalogue.read(partial(read_snapshot, _widened(interest, tasks), known))
+
+    def _carry_out(self, tasks: list[_Task]) -> None:
+        for task in (task for task in tasks if not task.done):
+            try:
+                task.result = task.run(self._history)
+                task.opened = list(task.opens(task.result)) if task.opens else []
+            except RefusedError as error:
+                task.refusal = str(error)
+            except StoreError:
+                raise
+            except Exception:
+                task.done, task.then = True, None  # a fault of ours must not block the queue
+                raise
+            task.done = True
+
+    def _arrive(self, tasks: list[_Task], asked: Interest, snapshot: Snapshot) -> None:
+        del self._tasks[: len(tasks)]
+        stale, self.interest = self.interest != asked, _widened(self.interest, tasks)
+        if news := snapshot is not self.snapshot or bool(tasks):
+            self.snapshot, self.preferences = snapshot, snapshot.preferences
+            self.studies = dict(snapshot.studies)
+            for task in self._tasks:
+                self._foresee(task.command)
+        if self.failure:
+            self.failure = None
+            self.problem.emit("The catalogue can be used again, and all changes are saved.")
+        while self.catalogue.notices:
+            self.problem.emit(self.catalogue.notices.popleft())
+        for task in tasks:
+            if task.refusal:
+                self.refused.emit(task.refusal)
+            elif task.then:
+                task.then(task.result)
+        if news:
+            self.changed.emit()
+        if self._tasks or stale:
+            self.refresh()
+
+    def _fail(self, message: str) -> None:
+        if message != self.failure:
+            self.failure = message
+            self.problem.emit(
+                f"{message} Your changes wait, and are saved as soon as that is mended, if "
+                "EchoView stays open."
+            )
+            self.changed.emit()
+
+    def _foresee(self, command: Command | None) -> None:
+        match command:
+            case Prefer(values):
+                self.preferences = replace(self.preferences, **values)  # type: ignore[arg-type]
+            case Decide(clip_ids, change):
+                self._alter(clip_ids, lambda clip: replace(clip, review=change(clip.review)))
+            case KeepAnswer(clip_id, answer):
+                new = {answer.inputs.exam: answer}
+                self._alter([clip_id], lambda clip: replace(clip, answers={**clip.answers, **new}))
+
+    def _alter(
+        self, clip_ids: Collection[str], alter: Callable[[ReviewedClip], ReviewedClip]
+    ) -> None:
+        self.studies = {id: each.with_clips(clip_ids, alter) for id, each in self.studies.items()}
+
+
+def _widened(interest: Interest, tasks: list[_Task]) -> Interest:
+    opened = (study_id for task in tasks for study_id in task.opened)
+    return replace(interest, open_ids=tuple(dict.fromkeys([*interest.open_ids, *opened])))

@@ -1,0 +1,225 @@
+"""The window's state. Widgets read it and never change it: they emit what a person asks for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from echoview.catalogue.commands import Decide, KeepAnswer, Prefer
+from echoview.catalogue.erasing import Erase
+from echoview.catalogue.filing import AddFile, Filed
+from echoview.catalogue.history import History
+from echoview.catalogue.store import Catalogue
+from echoview.gui.state.faults import Faults
+from echoview.gui.state.mirror import Mirror
+from echoview.gui.work.analysis_queue import AnalysisQueue
+from echoview.gui.work.opener import Opener
+from echoview.gui.work.upkeep import Upkeep
+from echoview.review.clip import ReviewedClip
+from echoview.review.decisions import Review
+from echoview.review.preferences import Preferences
+from echoview.review.study import Study
+
+
+@dataclass(frozen=True)
+class Selection:
+    study_id: str | None = None  # None while the study list shows
+    clip_ids: tuple[str, ...] = ()  # the first is the one on screen
+
+
+class Session(QObject):
+    changed = Signal()  # anything that is shown
+    selected = Signal()
+    problem = Signal(str)  # stays on screen until it is dismissed
+    hint = Signal(str)  # fades
+
+    def __init__(self, folder: Path, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.catalogue, self.selection = Catalogue(folder), Selection()
+        self.studies: dict[str, Study] = {}  # those open, and the shown patient's others
+        self.mirror, self.faults = Mirror(self.catalogue, self), Faults(self)
+        self.opener, self.upkeep = Opener(folder, self), Upkeep(self.catalogue, self)
+        self.analysis = AnalysisQueue(self)
+        self._show_next = False
+        for part in (self.mirror, self.faults, self.opener, self.upkeep, self.analysis):
+            part.problem.connect(self.problem)
+        for source in (self.mirror, self.faults):
+            source.changed.connect(self._update)
+        self.mirror.refused.connect(self.problem)
+        self.opener.opened.connect(self.add)
+        self.opener.remarked.connect(self.hint)
+        self.opener.finished.connect(lambda: self.mirror.after(self._keep_copies))
+        self.analysis.answered.connect(lambda *answer: self.mirror.send(KeepAnswer(*answer)))
+        self.analysis.failed.connect(self.faults.report)
+        self.mirror.refresh()
+
+    @property
+    def study(self) -> Study | None:
+        return self.studies.get(self.selection.study_id or "")
+
+    @property
+    def clip(self) -> ReviewedClip | None:
+        study, clip_ids = self.study, self.selection.clip_ids
+        return study.by_id.get(clip_ids[0]) if study and clip_ids else None
+
+    @property
+    def open_studies(self) -> list[Study]:
+        return [
+            self.studies[each] for each in self.mirror.interest.open_ids if each in self.studies
+        ]
+
+    @property
+    def other_studies(self) -> list[Study]:
+        """The shown patient's."""
+        shown = self.study
+        if not shown or not shown.patient.id:
+            return []
+        found = self.studies.values()
+        return [each for each in found if each.patient.id == shown.patient.id and each is not shown]
+
+    @property
+    def preferences(self) -> Preferences:
+        return self.mirror.preferences
+
+    @property
+    def busy(self) -> bool:
+        return any(
+            part.lane.busy for part in (self.opener, self.mirror, self.faults, self.analysis)
+        )
+
+    def open(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self._open(lambda: [paths])
+
+    def open_demo(self) -> None:
+        def batches() -> Iterable[list[Path]]:
+            from echoview.modelling.simulate.demo import demo_files
+
+            return ([path] for path in demo_files(self.catalogue.folder / "demo"))
+
+        self._open(batches)
+
+    def add(self, command: AddFile) -> None:
+        def filed(place: Filed | None) -> None:
+            if place:
+                self.faults.forget([command.clip])
+            if place and self._show_next and not command.locating:
+                self._show_next = False
+                self.select(place.study_id, place.clip_id)
+
+        self.mirror.send(command, filed, lambda place: [place.study_id] if place else [])
+
+    def open_study(self, study_id: str) -> None:
+        def show() -> None:
+            self.select(study_id)
+            if study := self.study:
+                self.faults.forget(clip.media for clip in study.clips)
+                self.faults.check(study.clips)
+                if study.awaited:
+                    self.opener.open(lambda: [study.awaited], locating=study.id)
+
+        self.mirror.after(show, opens=[study_id])
+
+    def locate(self, study_id: str, folder: Path, then: Callable[[], object]) -> None:
+        self.opener.open(lambda: [[folder]], study_id, partial(self.mirror.after, then))
+
+    def select(self, study_id: str | None, *clip_ids: str) -> None:
+        """Without clips, the study's first. Without a study, the list."""
+        before, self.selection = self.selection, Selection(study_id, clip_ids)
+        self._update(before)
+
+    def select_clip(self, clip_id: str) -> None:
+        self.select(self.selection.study_id, clip_id)
+
+    def decide(
+        self, change: Callable[[Review], Review], *clip_ids: str, continues: bool = False
+    ) -> None:
+        """For the selected clips, unless others are named."""
+        self.mirror.send(Decide(clip_ids or self.selection.clip_ids, change, continues))
+
+    def set(self, **values: Any) -> None:
+        self.decide(lambda review: replace(review, **values), continues="note" in values)
+
+    def undo(self) -> None:
+        self.mirror.step(History.undo, partial(self._show_step, "undo"))
+
+    def redo(self) -> None:
+        self.mirror.step(History.redo, partial(self._show_step, "redo"))
+
+    def prefer(self, **values: Any) -> None:
+        copying = values.get("keep_copies") and not self.preferences.keep_copies
+        self.mirror.send(Prefer(values))
+        if copying:
+            self.upkeep.copy(None)
+
+    def stop(self) -> None:
+        self.opener.lane.cancel()
+        self.analysis.stop()
+
+    def resume(self) -> None:
+        """Also tries again the clips that failed."""
+        clips = [clip for study in self.studies.values() for clip in study.clips if clip.error]
+        self.faults.forget(clip.media for clip in clips)
+        self.faults.check(clips)
+        self.analysis.resume()
+        self._update()
+
+    def close_study(self, study_id: str) -> None:
+        if study := self.studies.get(study_id):
+            self.faults.forget(clip.media for clip in study.clips)
+        rest = tuple(each.id for each in self.open_studies if each.id != study_id)
+        self.mirror.watch(open_ids=rest)
+        if self.selection.study_id == study_id:
+            self.select(rest[0] if rest else None)
+        else:
+            self._update()
+
+    def erase(self, study_id: str) -> None:
+        self.close_study(study_id)
+        erased = partial(self.hint.emit, "The study is erased.")
+        self.mirror.send(Erase(study_id), lambda _: self.upkeep.run(erased))
+
+    def close(self) -> None:
+        for worker in (self.opener, self.analysis, self.faults):
+            worker.lane.close()
+        self.mirror.close()
+        self.upkeep.close()
+
+    def _open(self, batches: Callable[[], Iterable[Sequence[Path]]]) -> None:
+        self._show_next = True
+        self.opener.open(batches)
+        self.analysis.resume()
+
+    def _show_step(self, verb: str, clips: dict[str, str] | None) -> None:
+        if clips is None:
+            self.hint.emit(f"There is nothing to {verb}.")
+        elif clips:
+            clip_id = next((each for each in self.selection.clip_ids if each in clips), min(clips))
+            self.select(clips[clip_id], clip_id)
+
+    def _keep_copies(self) -> None:
+        self.analysis.progressed.emit()
+        if self.preferences.keep_copies:
+            self.upkeep.copy(self.mirror.interest.open_ids)
+
+    def _update(self, before: Selection | None = None) -> None:
+        """The one place where what is shown is worked out."""
+        before = before or self.selection
+        self.studies = {id: self.faults.marked(each) for id, each in self.mirror.studies.items()}
+        if not (study := self.study):
+            if self.selection.study_id:
+                self.hint.emit("That study has been merged or erased.")
+            self.selection = Selection()
+        else:
+            kept = tuple(each for each in self.selection.clip_ids if each in study.by_id)
+            self.selection = Selection(study.id, kept or tuple(study.by_id)[:1])
+        if self.selection.study_id != self.mirror.interest.shown_id:
+            self.mirror.watch(shown_id=self.selection.study_id)
+        if self.selection != before:
+            self.selected.emit()
+        self.changed.emit()
+        clips = [clip for each in self.open_studies for clip in each.clips]
+        self.analysis.update(clips, self.clip, self.preferences)
