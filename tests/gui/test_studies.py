@@ -127,10 +127,13 @@ def test_videos_get_a_patient_a_time_and_a_study_and_all_is_undone(user, desk, w
     user.press("PgDown")
     user.choose("split")
     assert (user.session.study.recorded_at, len(desk.listing())) == (datetime(2026, 1, 5, 7, 30), 3)
-    user.choose("merge")
-    user.accept(user.dialog(MoveDialog))
-    user.choose("move")
-    user.accept(user.dialog(MoveDialog))
+    for command in ("merge", "move"):
+        user.choose(command)
+        dialog = user.dialog(MoveDialog)
+        dialog.accept()
+        assert dialog.fault.text() == "Choose a study."
+        user.click(dialog.table.view.viewport(), QPoint(20, 8))
+        user.accept(dialog)
     assert [(each.title, each.clips) for each in desk.listing()] == [("Berg", 1), ("Berg", 2)]
     user.press(*["Ctrl+Z"] * 5)
     assert (desk.studies(), user.problems) == (before, "")
@@ -148,6 +151,7 @@ def test_a_patient_s_studies_are_plotted_and_compared(start, desk, ward):
     user.press("Shift+C")
     earlier = user.window.stage.panes[1]
     assert earlier.earlier.text().startswith("EARLIER STUDY · 2026-01-05 08:00")
+    user.wait(lambda: earlier.picture.index == 1)  # where it was measured
     user.click(earlier.picture.viewport())
     assert user.clip.id == clip_id
     user.press("G")

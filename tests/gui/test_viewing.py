@@ -159,7 +159,7 @@ def test_a_pulled_stick_stops_playback_with_a_message_until_it_is_back(user, tmp
     assert not user.pane.player.playing
     assert user.pane.picture.index is None
     shutil.move(tmp_path / "away", stick)
-    user.drop(stick / "b.dcm")
+    user.press("F5")
     user.wait(lambda: user.pane.picture.index)
 
 

@@ -37,6 +37,7 @@ class MoveDialog(QDialog):
         self.clips.setMaximumHeight(150)
         self.new, self.table = QCheckBox("To a &new study of the same patient", self), StudyTable()
         self.table.show_studies([each for each in listing if each.id != study.id])
+        self.table.view.clearSelection()  # or a stray Enter would give clips to another patient
         self.table.activated.connect(self.accept)
         self.new.toggled.connect(self.table.setDisabled)
         self.fault = label(role="warning")

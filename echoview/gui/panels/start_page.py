@@ -46,7 +46,9 @@ class StartPage(QStackedWidget):
         self._enable()
 
     def _refresh(self) -> None:
-        if (listing := self._session.mirror.snapshot.listing) is not None:
+        if self._session.study:
+            self.table.wanted_id = self._session.study.id
+        elif (listing := self._session.mirror.snapshot.listing) is not None:
             self.table.show_studies(listing)
             self.setCurrentWidget(self._list if listing else self._welcome)
 

@@ -63,6 +63,7 @@ class StudyTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._all: Sequence[Listed] = ()
+        self.wanted_id = ""  # the study to select when the list is next filled
         self.search = QLineEdit(
             placeholderText="Search by name, ID, date or kind", clearButtonEnabled=True
         )
@@ -110,13 +111,14 @@ class StudyTable(QWidget):
 
     def _refill(self) -> None:
         header, before = self.view.horizontalHeader(), self.current
+        wanted_id, self.wanted_id = self.wanted_id or (before and before.id), ""
         cell, found = _CELLS[header.sortIndicatorSection()], search(self._all, self.search.text())
         found.sort(
             key=lambda study: folded(value) if isinstance(value := cell(study), str) else value,
             reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
         self.rows.fill(found)
-        same = (at for at, study in enumerate(found) if before and study.id == before.id)
+        same = (at for at, study in enumerate(found) if study.id == wanted_id)
         self.view.selectRow(next(same, 0))
         total = f"{len(self._all):,} stud{'y' if len(self._all) == 1 else 'ies'}"
         self.count.setText(total if len(found) == len(self._all) else f"{len(found):,} of {total}")

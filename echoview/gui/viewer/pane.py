@@ -35,10 +35,10 @@ class Pane(QWidget):
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top = row(self.headline, self._simulated, self._counter, margin=6)
         top.setStretch(0, 1)
-        self.earlier = label(role="earlier")
-        self.earlier.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.earlier = label(role="earlier", wrap=True)
         layout = column(self.earlier, top, self.picture, self.timeline)
         layout.setSpacing(0)
+        layout.setStretchFactor(self.picture, 1)
         self.setLayout(layout)
         self.setAutoFillBackground(True)
         self.player.shown.connect(self._show_frame)
@@ -63,6 +63,8 @@ class Pane(QWidget):
         self._simulated.setVisible(bool(clip and clip.media.simulated))
         if recovered or self.player.clip is not (clip and clip.media):
             self.player.load(clip.media if clip else None)
+            if earlier and clip and clip.confirmed_sheaths:
+                self.player.seek(clip.key_picture)
         if clip and clip.error:
             self.player.pause()
         self._show_position()
