@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from echoview.catalogue.rows import Transaction
@@ -43,8 +44,8 @@ def kind_name(exams: str) -> str:
 def read_listing(transaction: Transaction) -> list[Listed]:
     """The latest first."""
     columns = ", ".join(Listed._fields).replace("clips", "max(clips, awaited)")
-    query = f"SELECT {columns} FROM study_summaries ORDER BY recorded_at DESC"
-    return list(map(Listed._make, transaction.database.execute(query)))
+    rows = transaction.database.execute(f"SELECT {columns} FROM study_summaries")
+    return sorted(map(Listed._make, rows), key=attrgetter("recorded_at"), reverse=True)
 
 
 def search(studies: Iterable[Listed], text: str) -> list[Listed]:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ def connected(path: Path, wait_s: float | None = None) -> Iterator[sqlite3.Conne
     """Short-lived, so that any thread may ask, and a restored file is seen at once."""
     timeout = WAIT_S if wait_s is None else wait_s
     with closing(sqlite3.connect(path, timeout=timeout, isolation_level=None)) as database:
-        database.text_factory = lambda stored: stored.decode(errors="replace")
+        database.text_factory = partial(str, errors="replace")
         database.row_factory = sqlite3.Row
         database.execute("PRAGMA secure_delete = ON")
         database.execute("PRAGMA foreign_keys = ON")
