@@ -28,14 +28,29 @@ def eye(out: Path, count: Count = 100, frames: Frames = 60, fps: Fps = 20, seed:
     _write("eye", out, count, frames, fps, seed)
 
 
+@app.command()
+def study(out: Path, count: Count = 70, frames: Frames = 20, seed: Seed = 0) -> None:
+    """One patient's DICOM study, with colour, spectral and M-mode items. It has no labels."""
+    from echoview.modelling.simulate.study import write_study
+    from echoview.modelling.training.console import tracked
+
+    _check_empty(out)
+    items = tracked(write_study(out, count, frame_count=frames, seed=seed), "Simulating", count)
+    print(f"{sum(1 for _ in items)} simulated items are in {out}")
+
+
+def _check_empty(out: Path) -> None:
+    if out.exists() and any(out.iterdir()):
+        raise DataError(f"{out} is not empty. Choose a new folder.")
+
+
 def _write(organ: str, out: Path, count: int, frames: int, fps: float, seed: int) -> None:
     from echoview.modelling.simulate import folders
     from echoview.modelling.simulate.eye.files import write_eye
     from echoview.modelling.training.console import tracked
     from echoview.runtime.interface import core_count
 
-    if out.exists() and any(out.iterdir()):
-        raise DataError(f"{out} is not empty. Choose a new folder.")
+    _check_empty(out)
     write = folders.write_echo if organ == "echo" else write_eye
     case = partial(write, seed=seed, frame_count=frames, fps=fps)
     rows = tracked(folders.write_folder(out, case, count, core_count()), "Simulating", count)

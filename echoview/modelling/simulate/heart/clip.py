@@ -37,6 +37,9 @@ class EchoScan:
         self._colour = ColourBox((len(ranges), len(angles)), rng) if colour else None
         self._lay_out(half_angle, (len(ranges), len(angles)), detail, neat=neat)
 
+    def switch_colour_on(self) -> None:
+        self._colour = ColourBox(self._grid, self._rng)
+
     def frame(self, time_s: float, fault: str | None = None) -> Picture:
         time_s += self._start_s
         beat = self.heart.beat(time_s)
@@ -83,7 +86,7 @@ class EchoScan:
         if not neat and rng.chance(0.12):  # a curved probe leaves out the sector's tip
             rows[rows < grid[0] * rng(0.05, 0.16)] = -9
         self._maps: tuple[Array, Array] = columns.astype(np.float32), rows.astype(np.float32)
-        self.mm_per_px = self.depth_mm / radius
+        self.mm_per_px, self._grid = self.depth_mm / radius, tuple(grid)
 
         self._screen = screen = Screen(rng, height, width, plain=neat)
         self._black = screen.tinted(np.zeros((1, 1), np.float32))[0, 0].tolist()
