@@ -29,3 +29,7 @@ class RefusedError(EchoViewError):
 
 class ExportError(EchoViewError):
     """An export cannot be written."""
+
+
+class MeasuringError(EchoViewError):
+    """A shape or a calibration gives no value."""

@@ -62,6 +62,8 @@ def ends_early(file: BinaryIO) -> bool:
         return int.from_bytes(head[start + 40 : start + 48], "little") > size
     if head.startswith(_GIF):
         return not _gif_is_whole(file)
+    if head.startswith(_PROGRAM_STREAM):
+        return _last_packet_is_cut(file, size)
     return bool((packet := _packet_bytes(head)) and size % packet)
 
 
@@ -153,6 +155,13 @@ def _matroska_end(file: BinaryIO, size: int) -> int:
         if element.startswith(b"\x18\x53\x80\x67") and length != unknown:  # the whole segment
             break
     return position
+
+
+def _last_packet_is_cut(file: BinaryIO, size: int) -> bool:
+    file.seek(max(size - _HEAD_BYTES, 0))
+    tail = file.read()
+    packets = list(re.finditer(rb"\0\0\x01[\xbd-\xef](..)", tail, re.S))
+    return bool(packets) and packets[-1].end() + int.from_bytes(packets[-1][1]) > len(tail)
 
 
 def _gif_is_whole(file: BinaryIO) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from echoview.media.regions import Mode, Region
 
 UNTIMED_FPS = 30.0  # a clip without timing is played and sampled at this rate
+UNTIMED_WARNING = "The file gives no frame times, so the speed shown is not the true one."
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Facts:
     all_regions: tuple[Region, ...] = ()
     pixel_aspect: float = 1.0  # a pixel's height over its width
     mode: Mode = Mode.TWO_D
+    mode_guessed: bool = False  # from the pixels, since no header gives it
     identity: Identity | None = field(default=None, repr=False)  # None unless it is DICOM
     recorded: Recorded | None = field(default=None, repr=False)  # every file has one
     lossy: bool = False  # whether the pixels have ever been through lossy compression

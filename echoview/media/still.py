@@ -13,7 +13,7 @@ from echoview.arrays import Array, Picture
 from echoview.errors import MediaError
 from echoview.media import limits, recorded
 from echoview.media.clip import Decoder
-from echoview.media.facts import Facts
+from echoview.media.facts import UNTIMED_WARNING, Facts
 
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP")
 _STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -39,6 +39,9 @@ class _Pages:
             self.image, self._white = Image.open(path, formats=_FORMATS), white
         except Image.DecompressionBombError as error:
             raise MediaError(f"it is over the limit of {limits.MAX_PIXELS:,} pixels") from error
+        self._path = path
+        self._deep_colour = self.image.mode.startswith("RGB") and ";16" in str(self.image.tile[:1])
+        self._deep_colour &= self.image.format != "BMP"  # there it means 16 bits in all
 
     def read(self, index: int) -> Picture:
         pixels = self.stored(index)
@@ -52,10 +55,11 @@ class _Pages:
         """Upright RGB, or values deeper than 8 bits, which Pillow would clip and not scale."""
         self.image.seek(index)
         limits.check_picture(*self.image.size)
-        if self.image.tile and self.image.tile[0].args in ("RGB;16B", "RGBA;16B"):
-            content = np.fromfile(self.image.filename, np.uint8)  # Pillow drops the low bytes
-            deep = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
-            return np.asarray(deep)[..., ::-1]
+        if self._deep_colour:  # Pillow would drop the low bytes
+            content = np.fromfile(self._path, np.uint8)
+            flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
+            _, (page,) = cv2.imdecodemulti(content, flags, None, (index, index + 1))
+            return np.asarray(page)[..., ::-1]
         upright = ImageOps.exif_transpose(self.image)
         return np.asarray(upright if upright.mode[0] in "IF" else upright.convert("RGB"))
 
@@ -88,7 +92,6 @@ def open_still(path: Path) -> tuple[Facts, Decoder]:
     finally:
         pages.close()
     count, timed = len(durations_ms), len(durations_ms) > 1 and min(durations_ms) > 0
-    untimed = ("The file gives no frame times, so the speed shown is not the true one.",)
     facts = Facts(
         first.shape[1],
         first.shape[0],
@@ -99,7 +102,7 @@ def open_still(path: Path) -> tuple[Facts, Decoder]:
         pixel_aspect=aspect,
         recorded=when,
         lossy=lossy,
-        warnings=untimed if count > 1 and not timed else (),
+        warnings=(UNTIMED_WARNING,) if count > 1 and not timed else (),
         details=(("Format", "Picture"),),
     )
     return facts, _Still(path, None if first.dtype == np.uint8 else _white_level(first))

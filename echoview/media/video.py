@@ -14,13 +14,15 @@ from typing import BinaryIO
 import cv2
 import numpy as np
 
-from echoview.arrays import Picture
+from echoview.arrays import Array, Picture
 from echoview.errors import MediaError
 from echoview.media import containers, limits, recorded
 from echoview.media.clip import Decoder
-from echoview.media.facts import Facts
+from echoview.media.facts import UNTIMED_WARNING, Facts
 
 _ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+_RETRIES = 30  # past the true end every one fails; past a damaged frame some do not
+_FASTEST_FPS = 1000
 _SEEK_BEYOND = 60  # frames; nearer ones are quicker to decode in order
 
 
@@ -92,8 +94,9 @@ class Video:
     height: int
     frame_count: int
     stamps_ms: tuple[float, ...]  # empty unless they rise
+    times_s: tuple[float, ...] | None
     pixel_aspect: float
-    cut_short: bool
+    warnings: tuple[str, ...]
 
     def open(self) -> _Capture:
         return _Capture(self.stream(), self.stamps_ms)
@@ -116,12 +119,33 @@ def survey(stream: Callable[[], BinaryIO]) -> Video:
         while video.grab():
             stamps.append(video.get(cv2.CAP_PROP_POS_MSEC))
             limits.check_frames(len(stamps))
+        broken = any(video.grab() for _ in range(_RETRIES))
     finally:
         capture.close()
-    rising = all(earlier < later for earlier, later in pairwise(stamps))
     with stream() as file:
-        short = containers.ends_early(file)
-    return Video(stream, width, height, len(stamps), tuple(stamps) if rising else (), aspect, short)
+        fault = "cut short" if containers.ends_early(file) else "damaged" if broken else ""
+    rising = all(earlier < later for earlier, later in pairwise(stamps))
+    times_s = _frame_times_s(np.array(stamps), rate) if len(stamps) > 1 else None
+    warnings = [f"The file is {fault}. Its first {len(stamps)} frames are shown."] if fault else []
+    seekable = tuple(stamps) if rising else ()
+    return Video(stream, width, height, len(stamps), seekable, times_s, aspect, tuple(warnings))
+
+
+def _frame_times_s(stamps_ms: Array, rate: float) -> tuple[float, ...] | None:
+    """AVI and MPEG files with B-frames leave some frames without a stamp, often the last ones."""
+    indices = np.arange(len(stamps_ms))
+    sound = np.append(True, stamps_ms[1:] > np.maximum.accumulate(stamps_ms)[:-1])
+    if sound.mean() > 0.7:
+        known, known_ms = indices[sound], stamps_ms[sound]
+        step_ms = np.median(np.diff(known_ms) / np.diff(known))
+        times_ms = (
+            np.interp(indices, known, known_ms) + np.maximum(indices - known[-1], 0) * step_ms
+        )
+    elif 0 < rate < _FASTEST_FPS:
+        times_ms = indices * 1000 / rate
+    else:
+        return None
+    return tuple(((times_ms - times_ms[0]) / 1000).tolist())
 
 
 def _pixel_aspect(video: cv2.VideoCapture) -> float:
@@ -136,19 +160,18 @@ def _pixel_aspect(video: cv2.VideoCapture) -> float:
 
 def open_video(path: Path) -> tuple[Facts, Decoder]:
     video = survey(lambda: path.open("rb"))
-    times_s = tuple((stamp - video.stamps_ms[0]) / 1000 for stamp in video.stamps_ms)
-    warning = f"The file is cut short. Its first {video.frame_count} frames are shown."
+    untimed = video.frame_count > 1 and video.times_s is None
     with path.open("rb") as file:
         when = recorded.from_metadata(containers.creation_time(file))
     facts = Facts(
         video.width,
         video.height,
         video.frame_count,
-        times_s=times_s if len(times_s) > 1 else None,
+        times_s=video.times_s,
         pixel_aspect=video.pixel_aspect,
         recorded=when,
         lossy=True,
-        warnings=(warning,) if video.cut_short else (),
+        warnings=video.warnings + (UNTIMED_WARNING,) * untimed,
         details=(("Format", "Video"),),
     )
     return facts, video

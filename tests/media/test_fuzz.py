@@ -3,13 +3,18 @@
 import random
 import resource
 import shutil
+from functools import partial
 from itertools import product
+from pathlib import Path
 
+import imagecodecs
 import pydicom
 import pytest
 from PIL import Image
+from pydicom.encaps import encapsulate
 
 from echoview.media.writing import write_video
+from tests.media.files import COLOURS, write_dicom
 from tests.support import EFFORT, heart_frames, python, write_heart
 
 READ_ALL = """
@@ -37,15 +42,25 @@ def originals(folder):
     ):
         data = pydicom.dcmread(folder / "jpeg.dcm")
         data.decompress()
-        if syntax and syntax.is_compressed:
+        if syntax == pydicom.uid.JPEGLSLossless:
+            data.PixelData = encapsulate([imagecodecs.jpegls_encode(each) for each in frames])
+            data.file_meta.TransferSyntaxUID = syntax
+        elif syntax and syntax.is_compressed:
             data.compress(syntax)
         elif syntax:
             data.file_meta.TransferSyntaxUID = syntax
         data.save_as(folder / "other.dcm")
         yield (folder / "other.dcm").read_bytes()
+    for syntax, encode in {
+        pydicom.uid.JPEGLosslessSV1: partial(imagecodecs.jpeg8_encode, lossless=True),
+        pydicom.uid.HTJ2KLossless: imagecodecs.htj2k_encode,
+    }.items():
+        yield write_dicom(folder / "other.dcm", [COLOURS] * 2, syntax, encode).read_bytes()
+    for name in ("streamed.webm", "a.wmv", "interlaced.mts"):
+        yield (Path(__file__).with_name("samples") / name).read_bytes()
     write_video(folder / "clip.mp4", frames, 12)
     yield (folder / "clip.mp4").read_bytes()
-    for name in ("a.png", "a.jpg", "a.gif"):
+    for name in ("a.png", "a.jpg", "a.gif", "a.tiff", "a.webp"):
         Image.fromarray(frames[0]).save(folder / name)
         yield (folder / name).read_bytes()
 
@@ -69,7 +84,7 @@ def cap():
 def test_no_damage_crashes_hangs_or_exhausts_memory(tmp_path, seed):
     rng, damaged = random.Random(seed), tmp_path / "damaged"
     write_heart(damaged / "huge", Rows=65535, Columns=65535, NumberOfFrames=20_000)
-    for (kind, content), number in product(enumerate(originals(tmp_path)), range(25)):
+    for (kind, content), number in product(enumerate(originals(tmp_path)), range(16)):
         (damaged / f"{kind}-{number}").write_bytes(mutated(content, rng))
     done = python("-c", READ_ALL, damaged, preexec_fn=cap)
     assert done.returncode == 0, f"{done.stdout.split()[-1:]}: {done.stderr[-2000:]}"

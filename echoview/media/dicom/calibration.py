@@ -1,5 +1,6 @@
 """A picture's scale: its ultrasound regions (PS3.3 C.8.5.5), else its Pixel Spacing."""
 
+import math
 from dataclasses import dataclass, replace
 
 from pydicom import Dataset
@@ -7,6 +8,7 @@ from pydicom import Dataset
 from echoview.media.dicom.values import items, number, numbers, text
 from echoview.media.regions import Mode, Region
 
+MAYBE_ULTRASOUND = {"US", "IVUS", "OT", "SC", "XC", ""}  # frame grabbers write the vague ones
 _FLAT, _M_MODE, _SPECTRAL = 1, 2, 3  # Region Spatial Format
 _COLOUR_FLOW, _PULSED, _CONTINUOUS = 2, 3, 4  # Region Data Type
 _CM, _SECONDS, _CM_PER_S = 3, 4, 7  # Physical Units
@@ -19,13 +21,15 @@ _AXES = {
     Mode.SPECTRAL: ((_SECONDS, _CM_PER_S), (0.1, 120), (1, 4000)),
 }
 _MAX_ASPECT = 4
+# Converters write 1 mm for want of a scale, or else the pitch of a screen's dots.
+_PLACEHOLDERS_MM = (1.0, 25.4 / 72, 25.4 / 96)
 
 
 @dataclass(frozen=True)
 class Calibration:
     regions: tuple[Region, ...]
     pixel_aspect: float
-    mode: Mode | None  # None when the header lists no region
+    mode: Mode  # also from regions whose scale is not trusted
     warnings: tuple[str, ...] = ()
 
 
@@ -49,7 +53,7 @@ def read_calibration(data: Dataset, width: int, height: int) -> Calibration:
     trusted = tuple(_clipped(region, width, height) for region in regions)
     shown = {kind for _, kind in kinds}
     order = (Mode.SPECTRAL, Mode.M_MODE, Mode.COLOUR, Mode.TWO_D)
-    mode = next((kind for kind in order if kind in shown), None)
+    mode = next((kind for kind in order if kind in shown), Mode.TWO_D)
     return Calibration(trusted, _pixel_aspect(data, trusted), mode, tuple(warnings))
 
 
@@ -80,14 +84,21 @@ def _region(item: Dataset, kind: Mode) -> Region | None:
         number(item, "ReferencePixelPhysicalValueX") * x_factor,
         number(item, "ReferencePixelPhysicalValueY") * y_factor,
     )
+    if kind is Mode.SPECTRAL and reference and per_px[1]:
+        baseline, margin = reference[1] - at_reference[1] / per_px[1], (bottom - top) / 10
+        if not top - margin <= baseline <= bottom + margin:  # some count from the picture's corner
+            reference = None
     return Region((left, top, right + 1, bottom + 1), per_px, kind, reference, at_reference)
 
 
 def _from_spacing(data: Dataset, width: int, height: int) -> list[Region]:
     spacing = _spacing(data)
-    # Converters write 1\1 for want of a scale, and a capture's spacing may be its screen's.
-    if spacing in ([], [1, 1]) or text(data, "Modality") not in ("US", "IVUS"):
+    if not spacing or text(data, "Modality") not in MAYBE_ULTRASOUND:
         return []
+    placeholders = [[mm, mm] for mm in _PLACEHOLDERS_MM]
+    for other in (*placeholders, numbers(data, "NominalScannedPixelSpacing")):
+        if len(other) == 2 and math.dist(spacing, other) < 1e-4:
+            return []
     return [Region((0, 0, width, height), (spacing[1], spacing[0]))]
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from pydicom import Dataset, uid
 from pydicom.tag import Tag
 
-from echoview.media.dicom.values import number, numbers, parse_date, parse_time, text, value
+from echoview.media.dicom.values import number, numbers, parse_date, parse_time, text
 from echoview.media.facts import Identity, Recorded, TimeSource
 
 __all__ = ["details", "frame_times_s", "identity", "is_lossy", "recorded", "text"]
@@ -30,7 +30,7 @@ def frame_times_s(data: Dataset, frame_count: int) -> tuple[float, ...] | None:
     rates = number(data, "CineRate"), number(data, "RecommendedDisplayFrameRate")
     vector = numbers(data, "FrameTimeVector")[1:frame_count]  # the first entry precedes the clip
     even = [number(data, "FrameTime")] * steps
-    points_at_even = value(data, "FrameIncrementPointer") == Tag("FrameTime")
+    points_at_even = numbers(data, "FrameIncrementPointer") == [Tag("FrameTime")]
     choices = [
         *((even, vector) if points_at_even else (vector, even)),
         *([1000 / rate] * steps for rate in rates if rate),

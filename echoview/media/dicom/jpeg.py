@@ -1,15 +1,18 @@
-"""JPEG frames through OpenCV: ten times quicker than pydicom, and it decodes lossless JPEG."""
+"""JPEG frames, ten times quicker than through pydicom, and of every depth without a GPL decoder."""
 
 import struct
 from dataclasses import dataclass
 
 import cv2
+import imagecodecs
 import numpy as np
 
 from echoview.arrays import Array
+from echoview.errors import MediaError
 
-_FRAME_MARKERS = {0xC0, 0xC1, 0xC2, 0xC3, 0xF7}  # baseline, extended, progressive, lossless, LS
-_LOSSLESS = 0xC3
+_LOSSLESS, _JPEG_LS = 0xC3, 0xF7
+_FRAME_MARKERS = {0xC0, 0xC1, 0xC2, 0xC9, 0xCA, _LOSSLESS, _JPEG_LS}
+_UNSUPPORTED_MARKERS = {0xC5, 0xC6, 0xC7, 0xCB, 0xCD, 0xCE, 0xCF, 0xDE}
 _JFIF, _ADOBE = 0xE0, 0xEE
 _SAYS_RGB = b"\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00\x00"  # colour transform 0
 
@@ -18,8 +21,14 @@ _SAYS_RGB = b"\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00\x00"  # colour trans
 class JpegHeader:
     width: int
     height: int
-    lossless: bool
+    bits: int
+    components: int
+    marker: int  # names the coding process
     names_its_colours: bool  # by a marker, or by subsampling, which only chroma has
+
+    @property
+    def lossless(self) -> bool:
+        return self.marker in (_LOSSLESS, _JPEG_LS)
 
 
 def read_header(stream: bytes) -> JpegHeader:
@@ -28,24 +37,30 @@ def read_header(stream: bytes) -> JpegHeader:
         while stream[position + 1] == 0xFF:  # fill bytes
             position += 1
         marker, length = struct.unpack_from(">xBH", stream, position)
+        if marker in _UNSUPPORTED_MARKERS:
+            raise MediaError(
+                "hierarchical and arithmetic lossless JPEG are not supported. Export it as JPEG"
+            )
         if marker in _FRAME_MARKERS:
-            height, width, count = struct.unpack_from(">HHB", stream, position + 5)
+            bits, height, width, count = struct.unpack_from(">BHHB", stream, position + 4)
             sampling = set(stream[position + 11 : position + 10 + 3 * count : 3])
-            return JpegHeader(width, height, marker == _LOSSLESS, marked or len(sampling) > 1)
+            return JpegHeader(width, height, bits, count, marker, marked or len(sampling) > 1)
         marked |= marker in (_JFIF, _ADOBE)
         position += 2 + length
 
 
 def decode(stream: bytes, header: JpegHeader, photometric: str) -> Array:
-    """Stored grey values, or RGB. Where the stream is silent about colour, the data set decides."""
-    silent = not header.names_its_colours
-    if silent and (photometric == "RGB" or header.lossless):
+    """A lossless stream gives its stored values, whatever its markers say; others grey or RGB."""
+    if header.marker == _JPEG_LS:
+        return imagecodecs.jpegls_decode(stream)
+    if header.lossless:
+        unconverted = "RGB" if header.components == 3 else None
+        return imagecodecs.jpeg8_decode(stream, colorspace=unconverted, outcolorspace=unconverted)
+    if photometric == "RGB" and not header.names_its_colours:
         stream = stream[:2] + _SAYS_RGB + stream[2:]
+    if header.bits > 8:
+        return imagecodecs.jpeg8_decode(stream)
     pixels = cv2.imdecode(np.frombuffer(stream, np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:
         raise ValueError("not a JPEG stream that can be decoded")
-    if pixels.ndim == 2:
-        return pixels
-    if silent and header.lossless and photometric.startswith("YBR"):
-        return cv2.cvtColor(pixels[..., [2, 0, 1]], cv2.COLOR_YCrCb2RGB)
-    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)

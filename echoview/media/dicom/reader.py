@@ -15,17 +15,19 @@ from echoview.arrays import Picture
 from echoview.errors import MediaError
 from echoview.media import limits, video
 from echoview.media.clip import SIMULATED_MARK, Clip, Decoder
-from echoview.media.dicom import header, layout
-from echoview.media.dicom.calibration import read_calibration
+from echoview.media.dicom import header, layout, syntaxes, volumes
+from echoview.media.dicom.calibration import MAYBE_ULTRASOUND, read_calibration
 from echoview.media.dicom.pixels import PixelFormat
 from echoview.media.dicom.values import number, text
-from echoview.media.facts import Facts
+from echoview.media.facts import UNTIMED_WARNING, Facts
 from echoview.media.faults import NoImageError, reading
-from echoview.media.regions import Mode
 
 Opener = Callable[[], BinaryIO]
-_MAYBE_ULTRASOUND = {"US", "IVUS", "OT", "SC", "XC", ""}  # frame grabbers write the vague ones
 _PIXEL_TAGS = (b"\xe0\x7f\x10\x00", b"\x7f\xe0\x00\x10")
+_FLOAT_PIXEL_TAGS = (b"\xe0\x7f\x08\x00", b"\xe0\x7f\x09\x00")
+_MISLABELLED = "The header's colour space does not fit the pixel data. Check the colours."
+_SURPLUS = "The file holds more pixels than its header lists, as a 3D volume does. Part is shown."
+_MAYBE_SLICES = "The file gives no frame times. Its frames may be the slices of a 3D volume."
 
 # pydicom's warnings quote tag values, which may be a patient's.
 warnings.filterwarnings("ignore", module="pydicom")
@@ -36,13 +38,16 @@ class _Frames:
     stream: Opener
     spans: list[list[layout.Span]]
     format: PixelFormat
+    width: int
+    height: int
+    frame_count: int
 
     def open(self) -> "_Frames":
         return self
 
     def read(self, index: int) -> Picture:
         with self.stream() as file:
-            return self.format.picture(layout.read_spans(file, self.spans[index]))
+            return self.format.picture(layout.read_spans(file, self.spans[index]), index)
 
     def close(self) -> None:
         """Nothing stays open."""
@@ -66,56 +71,68 @@ def open_dicom(path: Path) -> tuple[Facts, Decoder]:
     stream = _opener(path)
     with stream() as file:
         data = dcmread(file, stop_before_pixels=True, force=True)
-        syntax = _transfer_syntax(data)
+        syntax = syntaxes.transfer_syntax(data)
         pixel_vr, length = _enter_pixel_data(file, data, syntax)
-        width, height = int(data.Columns), int(data.Rows)
         declared = max(int(number(data, "NumberOfFrames")), 1)
-        limits.check_picture(width, height)
+        limits.check_picture(int(data.Columns), int(data.Rows))
         limits.check_frames(declared)
-        decoder: Decoder
+        decoder: _Frames | video.Video
         if syntax in uid.MPEGTransferSyntaxes:
-            decoder = movie = _embedded_video(file, stream)
-            width, height, count = movie.width, movie.height, movie.frame_count
+            decoder, notes = _embedded_video(file, stream), []
         else:
-            pixels = PixelFormat(data, syntax, pixel_vr)
+            frame_bytes = 0 if syntax.is_encapsulated else length // declared
+            pixels = PixelFormat(data, syntax, pixel_vr, frame_bytes)
+            room = length // pixels.native_bytes if frame_bytes else 0
+            if volumes.is_volume(data, declared, room):
+                raise MediaError("3D and 4D volumes are not supported. Export a 2D clip or slice")
             if syntax.is_encapsulated:
-                spans = layout.encapsulated_frames(
-                    file, one_fragment_each=syntax == uid.RLELossless
-                )
+                one_each = syntax in (uid.RLELossless, syntaxes.ENCAPSULATED_PLAIN)
+                spans = layout.encapsulated_frames(file, one_fragment_each=one_each)
             else:
                 spans = layout.native_frames(file, pixels.native_bytes, length, declared)
-            decoder, count = _Frames(stream, spans, pixels), len(spans)
-    if count == 0:
-        raise MediaError("the file is cut short before its first whole frame. Copy it again")
-    limits.check_frames(count)
+            if not spans:
+                raise MediaError(
+                    "the file is cut short before its first whole frame. Copy it again"
+                )
+            limits.check_frames(len(spans))
+            pixels.fit(data, layout.read_spans(file, spans[0]))
+            decoder = _Frames(stream, spans, pixels, pixels.width, pixels.height, len(spans))
+            notes = [_MISLABELLED] * pixels.mislabelled + [_SURPLUS] * (room > declared)
+    if decoder.frame_count < declared:
+        held = f"{decoder.frame_count} of its {declared} frames"
+        notes.append(f"The file is cut short or damaged: it holds {held}.")
+    return _facts(data, syntax, decoder, notes), decoder
 
-    calibration = read_calibration(data, width, height)
-    notes = list(calibration.warnings)
-    times_s = header.frame_times_s(data, count)
+
+def _facts(
+    data: Dataset, syntax: uid.UID, frames: _Frames | video.Video, notes: list[str]
+) -> Facts:
+    calibration = read_calibration(data, frames.width, frames.height)
+    times_s = header.frame_times_s(data, frames.frame_count)
+    if isinstance(frames, video.Video):
+        times_s = times_s or frames.times_s
     modality = text(data, "Modality")
-    if count < declared:
-        notes.append(f"The file is cut short: it holds {count} of its {declared} frames.")
-    if count > 1 and times_s is None:
-        notes.append("The file gives no frame times, so the speed shown is not the true one.")
-    if modality not in _MAYBE_ULTRASOUND:
+    notes = [*calibration.warnings, *notes]
+    if frames.frame_count > 1 and times_s is None:
+        notes.append(_MAYBE_SLICES if volumes.may_be_slices(data) else UNTIMED_WARNING)
+    if modality not in MAYBE_ULTRASOUND:
         notes.append(f"This is a {modality} image, not ultrasound.")
-    facts = Facts(
-        width,
-        height,
-        count,
+    return Facts(
+        frames.width,
+        frames.height,
+        frames.frame_count,
         times_s=times_s,
         all_regions=calibration.regions,
         pixel_aspect=calibration.pixel_aspect,
-        mode=calibration.mode or Mode.TWO_D,
+        mode=calibration.mode,
+        identity=header.identity(data),
         recorded=header.recorded(data),
         lossy=header.is_lossy(data, syntax),
-        identity=header.identity(data),
-        ultrasound=modality in _MAYBE_ULTRASOUND,
+        ultrasound=modality in MAYBE_ULTRASOUND,
         simulated=text(data, "Manufacturer") == SIMULATED_MARK,
         warnings=tuple(notes),
         details=(("Format", f"DICOM, {syntax.name}"), *header.details(data)),
     )
-    return facts, decoder
 
 
 def _opener(path: Path) -> Opener:
@@ -137,31 +154,18 @@ def _opener(path: Path) -> Opener:
     return lambda: io.BytesIO(whole)
 
 
-def _transfer_syntax(data: Dataset) -> uid.UID:
-    implicit = data.original_encoding[0]
-    unstated = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
-    syntax = uid.UID(text(data.file_meta, "TransferSyntaxUID") or unstated)
-    decodable = (
-        *uid.UncompressedTransferSyntaxes,
-        *uid.JPEGTransferSyntaxes,
-        *uid.JPEGLSTransferSyntaxes,
-        *uid.JPEG2000TransferSyntaxes,
-        *uid.MPEGTransferSyntaxes,
-        uid.RLELossless,
-    )
-    if syntax not in decodable:
-        raise MediaError(f"its compression ({syntax.name}) is not supported. Export it as JPEG")
-    return syntax
-
-
 def _enter_pixel_data(file: BinaryIO, data: Dataset, syntax: uid.UID) -> tuple[str, int]:
     """Step over the element's header, and give its value representation and length."""
-    if file.read(4) not in _PIXEL_TAGS:
+    tag = file.read(4)
+    if tag in _FLOAT_PIXEL_TAGS:
+        raise MediaError("floating-point pixels are not supported. Export it as JPEG")
+    if tag not in _PIXEL_TAGS:
         kind = uid.UID(text(data, "SOPClassUID")).name.removesuffix(" Storage")
         if "Rows" in data or "Image" in kind or not kind:
             raise MediaError(
                 "the file has no pixel data; it is cut short or damaged. Copy it again"
             )
+        kind = "object of a maker's own" if kind[0].isdigit() else kind
         raise NoImageError(f"it is a DICOM {kind}, which holds no image")
     field, pixel_vr = file.read(4), "OW"
     if field in (b"OB\0\0", b"OW\0\0", b"UN\0\0"):  # some writers are explicit whatever they claim

@@ -37,8 +37,11 @@ def numbers(data: Dataset, key: Key) -> list[float]:
             found = raw.value.decode("latin-1")
     parts = found.split("\\") if isinstance(found, str) else _listed(found)
     try:
-        parsed = [float(str(part).strip("\0").replace(",", ".")) for part in parts]
-    except ValueError:
+        parsed = [
+            float(part.strip("\0").replace(",", ".") if isinstance(part, str) else part)
+            for part in parts
+        ]
+    except (TypeError, ValueError):
         return []
     return parsed if all(map(math.isfinite, parsed)) else []
 

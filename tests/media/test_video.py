@@ -1,0 +1,99 @@
+"""Containers and pictures as recorders and phones write them."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import ExifTags, Image, PngImagePlugin
+
+from echoview import EchoViewError, open_clip
+from echoview.media.facts import Recorded, TimeSource
+from echoview.media.writing import write_video
+from tests.media.files import COLOURS, GREY, RAMP
+from tests.support import numbered_frames
+
+SAMPLES = Path(__file__).with_name("samples")
+VIDEOS = sorted(path.name for path in SAMPLES.iterdir() if path.name != "make.sh")
+MORNING = datetime(2024, 3, 5, 8, 15, 30)
+MORNING_IN_UTC = MORNING.replace(tzinfo=UTC).astimezone().replace(tzinfo=None)
+
+
+@pytest.mark.parametrize("name", VIDEOS)
+def test_a_whole_video_has_its_frames_and_rate(name):
+    clip = open_clip(SAMPLES / name)
+    assert (clip.frame_count, clip.warnings) == (30, ())
+    assert np.diff(clip.times_s) == pytest.approx(0.04, abs=0.002)
+
+
+@pytest.mark.parametrize("name", [name for name in VIDEOS if name != "turned.mov"])
+def test_a_cut_video_says_so(name, tmp_path):
+    content = (SAMPLES / name).read_bytes()
+    (tmp_path / name).write_bytes(content[: len(content) * 7 // 8 - 1])
+    assert "cut short" in open_clip(tmp_path / name).warnings[0]
+
+
+def test_pixels_that_are_not_square_turn_with_the_picture():
+    assert open_clip(SAMPLES / "wide.mp4").pixel_aspect == pytest.approx(3 / 4)
+    assert open_clip(SAMPLES / "turned.mov").pixel_aspect == pytest.approx(4 / 3)
+
+
+@pytest.mark.parametrize(
+    "name", ["wide.mp4", "turned.mov", "a.mkv", "streamed.webm", "a.wmv", "mpeg4.avi"]
+)
+def test_a_video_s_time_comes_from_its_metadata(name):
+    assert open_clip(SAMPLES / name).recorded == Recorded(MORNING_IN_UTC)
+
+
+def test_a_clock_that_was_never_set_leaves_the_modification_time(tmp_path):
+    write_video(tmp_path / "a.mp4", numbered_frames(3), 25)
+    assert open_clip(tmp_path / "a.mp4").recorded.source is TimeSource.MODIFIED
+
+
+@pytest.mark.parametrize("fps", [0.2, 29.97003, 65.536, 68.0272, 147.0588, 909.09])
+def test_mp4_is_written_at_any_rate(tmp_path, fps):
+    write_video(tmp_path / "a.mp4", numbered_frames(9), fps)
+    assert open_clip(tmp_path / "a.mp4").fps == pytest.approx(fps, rel=0.002)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_a_picture_s_time_is_when_it_was_taken(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.Base.DateTime] = "2025:01:01 00:00:00"
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:03:05 08:15:30"
+    Image.fromarray(GREY).save(tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    assert open_clip(tmp_path / f"a.{suffix}").recorded == Recorded(MORNING)
+
+
+def test_a_screenshot_s_time_is_in_its_text(tmp_path):
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Creation Time", "Tue, 05 Mar 2024 09:15:30 +0100")
+    Image.fromarray(GREY).save(tmp_path / "a.png", pnginfo=text)
+    assert open_clip(tmp_path / "a.png").recorded == Recorded(MORNING_IN_UTC)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tiff"])
+@pytest.mark.parametrize("bits", [10, 12, 16])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_deep_picture_fills_the_grey_scale(tmp_path, suffix, bits, channels):
+    stored = np.dstack([RAMP * (2**bits - 1)] * channels).astype(np.uint16)
+    (tmp_path / "a").write_bytes(cv2.imencode(f".{suffix}", stored)[1])
+    assert np.abs(open_clip(tmp_path / "a").frame(0)[..., 1].astype(int) - GREY).max() <= 1
+
+
+@pytest.mark.parametrize(("kind", "fps"), [("TIFF", None), ("WEBP", 20), ("PNG", 20)])
+def test_pages_and_animations_are_cines(tmp_path, kind, fps):
+    first, *others = (Image.fromarray(COLOURS // share) for share in (1, 2, 3))
+    first.save(
+        tmp_path / "a", kind, append_images=others, save_all=True, duration=50, lossless=True
+    )
+    clip = open_clip(tmp_path / "a")
+    assert (clip.frame_count, clip.fps, bool(clip.warnings)) == (3, fps, fps is None)
+    assert np.array_equal(clip.frame(2), COLOURS // 3)
+
+
+def test_a_phone_s_heic_is_not_called_damaged(tmp_path):
+    (tmp_path / "a.heic").write_bytes(b"\0\0\0\x18ftypheic" + bytes(99))
+    with pytest.raises(EchoViewError, match=r"HEIC.* not supported"):
+        open_clip(tmp_path / "a.heic")
