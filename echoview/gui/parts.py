@@ -1,7 +1,11 @@
 """What a command can reach, so that the commands need not know the window."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow
 
 from echoview.gui.exporter import Exporter
 from echoview.gui.organiser import Organiser
@@ -14,9 +18,13 @@ from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
 from echoview.gui.work.player import Player
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Parts:
+    window: QMainWindow
+    actions: Mapping[str, QAction]  # by the name of their command
     session: Session
     reviewer: Reviewer
     organiser: Organiser
@@ -28,6 +36,13 @@ class Parts:
     banner: Banner
     show_keys: Callable[[], object]
     quit: Callable[[], object]
+    _made: dict[object, Any] = field(default_factory=dict)
+
+    def of(self, kind: Callable[["Parts"], T]) -> T:
+        """The window's one part of this kind, made when it is first asked for."""
+        if kind not in self._made:
+            self._made[kind] = kind(self)
+        return cast(T, self._made[kind])
 
     @property
     def player(self) -> Player:

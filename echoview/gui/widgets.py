@@ -113,16 +113,15 @@ def message(
     return box
 
 
+def to_image(picture: Picture) -> QImage:
+    """A copy, in the format that Qt scales fastest."""
+    height, width = picture.shape[:2]
+    view = QImage(picture.data, width, height, picture.strides[0], QImage.Format.Format_RGB888)
+    return view.convertToFormat(QImage.Format.Format_RGB32)
+
+
 def to_pixmap(picture: Picture) -> QPixmap:
-    return QPixmap.fromImage(
-        QImage(
-            picture.data,
-            picture.shape[1],
-            len(picture),
-            picture.strides[0],
-            QImage.Format.Format_RGB888,
-        )
-    )
+    return QPixmap.fromImage(to_image(picture))
 
 
 def thumbnail(clip: ReviewedClip) -> QPixmap:

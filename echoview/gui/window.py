@@ -7,7 +7,8 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
 from echoview.analysis import Exam
-from echoview.gui.commands import MENUS, Command, Needs
+from echoview.gui.command import Command, Needs
+from echoview.gui.commands import MENUS, attach_features
 from echoview.gui.dialogs.keys import KeysDialog
 from echoview.gui.exporter import Exporter
 from echoview.gui.organiser import Organiser
@@ -33,14 +34,16 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.session = session = Session(folder, self)
         self.commands: dict[str, QAction] = {}
-        self._needs: dict[QAction, Needs] = {}
-        self._menus = {title: self._menu(title) for title in MENUS}
+        self._commands: dict[QAction, Command] = {}
+        self._menus = {title: self._menu(title) for title in MENUS if MENUS[title]}
         self.start, self.banner = StartPage(session, self.commands), Banner()
         self.header, self.clips = StudyHeader(session, self.commands), ClipList(session)
         self.stage, self.inspector = Stage(session), Inspector(session, self.commands)
         self.transport = Transport(self.stage, self.commands)
         self.status = StatusLine(session, self.commands)
-        self._parts = Parts(
+        self.parts = Parts(
+            self,
+            self.commands,
             session,
             Reviewer(session, self.stage),
             Organiser(session, self),
@@ -55,6 +58,7 @@ class Window(QMainWindow):
         )
         self._closing = self._may_lose_changes = False
         self._lay_out()
+        attach_features(self.parts)
         self._wire()
         self._follow()
 
@@ -127,15 +131,15 @@ class Window(QMainWindow):
             if isinstance(keys, QKeySequence.StandardKey)
             else list(map(QKeySequence, keys))
         )
-        action.triggered.connect(lambda: command.run(self._parts))
-        self._needs[action] = command.needs
+        action.triggered.connect(lambda: command.run(self.parts))
+        self._commands[action] = command
         return action
 
     def _wire(self) -> None:
         """From what a person asks of a widget to what does it."""
         session = self.session
         self.start.opened.connect(session.open_study)
-        self.start.erased.connect(self._parts.organiser.erase)
+        self.start.erased.connect(self.parts.organiser.erase)
         self.header.chosen.connect(session.select)
         for part in (self.clips, self.stage, self.inspector):
             part.chosen.connect(session.select_clip)
@@ -190,8 +194,9 @@ class Window(QMainWindow):
             Needs.SWEEP: clip is not None and clip.exam == Exam.ONSD,
             Needs.NO_SWEEP: clip is not None and clip.exam != Exam.ONSD,
         }
-        for action, needs in self._needs.items():
-            action.setEnabled(met[needs])
+        for action, command in self._commands.items():
+            enabled = met[command.needs] and (not command.when or command.when(self.parts))
+            action.setEnabled(bool(enabled))
 
 
 def _text(state: QByteArray) -> str:

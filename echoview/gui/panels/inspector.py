@@ -1,10 +1,10 @@
 """The right side: the selected clip's result, the study's summary, and the file's details."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget
+from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
 from echoview.analysis import Exam
 from echoview.gui.panels.protocol_panel import ProtocolPanel
@@ -63,12 +63,15 @@ class Inspector(QTabWidget):
             row(self._exam, self._star),
             self.note,
         )
-        self._page = boxed(column(*parts, self._eyes_box, self.protocol, None, margin=10))
+        self._added = column()
+        self._page = boxed(
+            column(*parts, self._added, self._eyes_box, self.protocol, None, margin=10)
+        )
         scroll.setWidget(self._page)
         for widget in (self, scroll, self.details):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.addTab(scroll, "Result")
-        self.addTab(self.details, "File details")
+        self.addTab(self.details, "File")
         self.setMinimumWidth(310)
         self._later = QTimer(self, singleShot=True, interval=_SUMMARY_DELAY_MS)
         self._later.timeout.connect(self._show_study)
@@ -79,7 +82,26 @@ class Inspector(QTabWidget):
         self.note.setFocus()
 
     def toggle_details(self) -> None:
-        self.setCurrentIndex(1 - self.currentIndex())
+        shown = self.currentWidget() is self.details
+        self.setCurrentIndex(0 if shown else self.indexOf(self.details))
+
+    def add_panel(self, panel: QWidget) -> None:
+        """Under the clip's note."""
+        self._added.addWidget(panel)
+
+    def add_tab(self, title: str, make: Callable[[], QWidget]) -> None:
+        """It is made when it is first shown."""
+
+        def fill() -> None:
+            if self.currentWidget() is page and not layout.count():
+                layout.addWidget(make())
+
+        page = boxed(layout := column())
+        self.insertTab(self.indexOf(self.details), page, title)
+        self.currentChanged.connect(fill)
+
+    def show_tab(self, title: str) -> None:
+        self.setCurrentIndex([self.tabText(at) for at in range(self.count())].index(title))
 
     def _refresh(self) -> None:
         clip = self._session.clip

@@ -35,6 +35,7 @@ class Session(QObject):
     selected = Signal()
     problem = Signal(str)  # stays on screen until it is dismissed
     hint = Signal(str)  # fades
+    closing = Signal()  # commands that are sent now are still saved
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -64,6 +65,12 @@ class Session(QObject):
     def clip(self) -> ReviewedClip | None:
         study, clip_ids = self.study, self.selection.clip_ids
         return study.by_id.get(clip_ids[0]) if study and clip_ids else None
+
+    @property
+    def clips(self) -> list[ReviewedClip]:
+        """Those selected."""
+        study = self.study
+        return [study.by_id[each] for each in self.selection.clip_ids] if study else []
 
     @property
     def open_studies(self) -> list[Study]:
@@ -183,6 +190,7 @@ class Session(QObject):
         self.mirror.send(Erase(study_id), lambda _: self.upkeep.run(erased))
 
     def close(self) -> None:
+        self.closing.emit()
         for worker in (self.opener, self.analysis, self.faults):
             worker.lane.close()
         self.mirror.close()
