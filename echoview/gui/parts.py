@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from echoview.gui.exporter import Exporter
 from echoview.gui.organiser import Organiser
@@ -25,6 +25,7 @@ T = TypeVar("T")
 class Parts:
     window: QMainWindow
     actions: Mapping[str, QAction]  # by the name of their command
+    menus: Mapping[str, QMenu]  # by their title
     session: Session
     reviewer: Reviewer
     organiser: Organiser

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
 
 from echoview.analysis import Exam
 from echoview.gui.command import Command, Needs
@@ -44,6 +44,7 @@ class Window(QMainWindow):
         self.parts = Parts(
             self,
             self.commands,
+            self._menus,
             session,
             Reviewer(session, self.stage),
             Organiser(session, self),
@@ -113,15 +114,14 @@ class Window(QMainWindow):
         self._may_lose_changes = True
         self.close()
 
-    def _menu(self, title: str) -> list[QAction]:
-        menu, actions = self.menuBar().addMenu(title), []
+    def _menu(self, title: str) -> QMenu:
+        menu = self.menuBar().addMenu(title)
         for command in MENUS[title]:
             if command:
-                actions.append(self._action(command))
-                menu.addAction(actions[-1])
+                menu.addAction(self._action(command))
             else:
                 menu.addSeparator()
-        return actions
+        return menu
 
     def _action(self, command: Command) -> QAction:
         self.commands[command.name] = action = QAction(command.text, self)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QTextBrowser, QWidget
 
 from echoview import __version__
 from echoview.gui import theme
@@ -18,10 +18,10 @@ _MOUSE = (
 
 
 class KeysDialog(QDialog):
-    def __init__(self, menus: Mapping[str, Sequence[QAction]], parent: QWidget) -> None:
+    def __init__(self, menus: Mapping[str, QMenu], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"EchoView {__version__}: keys")
-        tables = [_table(name, actions) for name, actions in menus.items()]
+        tables = [_table(name, menu.actions()) for name, menu in menus.items()]
         self.page = QTextBrowser()
         self.page.setHtml(
             '<table width="100%"><tr>'

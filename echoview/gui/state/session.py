@@ -101,6 +101,10 @@ class Session(QObject):
         if paths:
             self._open(lambda: [paths])
 
+    def take_in(self, paths: Sequence[Path]) -> None:
+        """Files that nobody asked to see just now. The selection stays."""
+        self.opener.open(lambda: [paths])
+
     def open_demo(self) -> None:
         def batches() -> Iterable[list[Path]]:
             from echoview.modelling.simulate.demo import demo_files
