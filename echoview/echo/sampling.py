@@ -18,6 +18,7 @@ class Sampling:
     anchors: int = 10
     segment: int = 20
     exact: bool = False  # the authors' way: ignore the frame rate, and share no frames
+    looks: int = 1  # a clip is seen in at least this many zooms and tilts
 
     def step(self, fps: float | None) -> int:
         return self._scaled(self.interval, fps)

@@ -18,6 +18,18 @@ NAMES = {
 }
 NINE = tuple(NAMES)[:9]  # the paper's
 
+# Views that lie a small tilt apart. Any other view is its own family.
+_FAMILIES = {
+    "PSAX_LV": ("PSAX_MV", "PSAX_PM", "PSAX_APEX"),
+    "A4C": ("A4C", "A5C"),
+    "PSAX_AV": ("PSAX_AV", "PA_LAX"),
+}
+_FAMILY_NAMES = {
+    "PSAX_LV": "Short axis, level unsure",
+    "A4C": "Apical 4- or 5-chamber",
+    "PSAX_AV": "Short axis, aortic valve or pulmonary artery",
+}
+
 # In the order of the authors' outputs. PMASA and PASA are inferred (docs/papers.md).
 EV9V = {
     "PLHLA": "PLAX",
@@ -35,3 +47,15 @@ EV9V = {
 def view_name(code: str) -> str:
     """A site's own class has no other name than its code."""
     return NAMES.get(code, code)
+
+
+def family_of(view: str) -> str:
+    return next((family for family, views in _FAMILIES.items() if view in views), view)
+
+
+def views_in(family: str) -> tuple[str, ...]:
+    return _FAMILIES.get(family, (family,))
+
+
+def family_name(family: str) -> str:
+    return _FAMILY_NAMES.get(family) or view_name(family)
