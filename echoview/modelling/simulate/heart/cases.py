@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from echoview.arrays import Picture
 from echoview.modelling.simulate.heart import displays
 from echoview.modelling.simulate.heart.clip import FAULTS, EchoScan
+from echoview.modelling.simulate.organs import organ_scan
 from echoview.modelling.simulate.rng import Rng
 
 VIEW_SHARES = {
@@ -13,24 +14,25 @@ VIEW_SHARES = {
     "PSAX_AV": 8,
     "PSAX_MV": 8,
     "PSAX_PM": 8,
-    "PSAX_APEX": 5,
-    "A4C": 14,
-    "A5C": 6,
-    "SC4C": 8,
+    "PSAX_APEX": 6.5,
+    "A4C": 16,
+    "A5C": 7,
+    "SC4C": 7,
     "A2C": 8,
     "A3C": 6,
     "IVC": 5,
-    "OTHER": 14.0,
+    "OTHER": 12.0,
 }
 _CARDIAC_OTHERS = {
     "right_inflow": 2,
     "arch": 2,
     "subcostal_short_axis": 1.5,
     "subcostal_base": 1,
-    "spectral": 1.2,
-    "m_mode": 1.2,
+    "abdominal_aorta": 1,
+    "spectral": 0.9,
+    "m_mode": 0.9,
 }
-_NOT_CARDIAC = {"abdomen": 3.5, "lung": 1.5, "vessel": 1.2, "air": 0.4, "menu": 1}
+_NOT_CARDIAC = {"abdomen": 1.5, "lung": 0.8, "organ": 2.5, "menu": 0.4}
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,12 @@ def echo_case(seed: int, index: int, frame_count: int, fps: float) -> EchoCase:
     faults: list[str | None] = [None] * frame_count
     if (frozen := _frozen_screen(scene, rng)) is not None:
         return EchoCase([frozen] * frame_count, view, exam, faults)
-    if rng.chance(0.4 if frame_count > 1 else 0.02):
+    if exam == "echo" and rng.chance(0.4 if frame_count > 1 else 0.035):
         length = max(1, round(frame_count * rng(0.3, 0.45)))
         start = rng.integer(0, frame_count - length + 1)
-        faults[start : start + length] = [rng.pick(FAULTS)] * length
+        faults[start : start + length] = [
+            rng.pick(FAULTS) if frame_count > 1 else "between"
+        ] * length
     scan = EchoScan(scene, rng)
     frames = [scan.frame(step / fps, fault) for step, fault in enumerate(faults)]
     return EchoCase(frames, view, exam, faults)
@@ -63,6 +67,6 @@ def echo_case(seed: int, index: int, frame_count: int, fps: float) -> EchoCase:
 def _frozen_screen(scene: str, rng: Rng) -> Picture | None:
     if scene in ("spectral", "m_mode"):
         return displays.strip_screen(rng, spectral=scene == "spectral")
-    if scene in ("vessel", "air"):
-        return displays.linear_probe(rng, in_air=scene == "air")
+    if scene == "organ":
+        return organ_scan(rng)
     return displays.menu(rng) if scene == "menu" else None

@@ -1,5 +1,6 @@
 """A whole simulated echo clip: a patient, a probe that moves, and a scanner."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -15,6 +16,8 @@ from echoview.modelling.simulate.rng import Rng
 from echoview.modelling.simulate.screen import Screen
 
 FAULTS = ("blank", "blurred", "between")
+# Some laboratories and most emergency presets show these views the other way round.
+_MIRRORED = {"A4C": 0.15, "A5C": 0.1, "PLAX": 0.1, "IVC": 0.25}
 
 
 class EchoScan:
@@ -24,16 +27,16 @@ class EchoScan:
         self.heart = Heart.random(rng)
         self._scene, self._rng, self._anatomy = scene, rng, rng.seed()
         self._tilt = rng(*TILTS.get(scene, (0, 1.4 * scene.startswith("subcostal"))))
-        window = window_for(scene, self.heart, rng)
+        window = window_for(scene, self.heart, rng, neat=neat)
         self.depth_mm = window.depth_mm
-        half_angle = np.radians(rng(36, 45) if neat or rng.chance(0.7) else rng(24, 38))
+        half_angle = math.radians(rng(36, 45) if neat or rng.chance(0.8) else rng(27, 38))
         angles = np.linspace(-half_angle, half_angle, 96 * detail)
         ranges = np.linspace(0, window.depth_mm, 168 * detail)
         self._tissue = Tissue(self.heart, window, angles, ranges, rng)
         self._imaging = _random_imaging(rng, neat=neat)
         self._white_db: float | None = None
         self._start_s, self._sway = rng(0, 60), rng.noise(3, 2) * (0.4, 0.4)
-        colour = not neat and rng.chance(0.2)
+        colour = not neat and rng.chance(0.24)
         self._colour = ColourBox((len(ranges), len(angles)), rng) if colour else None
         self._lay_out(half_angle, (len(ranges), len(angles)), detail, neat=neat)
 
@@ -70,17 +73,19 @@ class EchoScan:
         """Place the sector on a screen, and decide what else the screen shows."""
         rng = self._rng
         radius = rng(150, 190) * detail
-        zoomed = not neat and rng.chance(0.12)
-        top = -radius * rng(0.03, 0.2) if zoomed else radius * rng(0.02, 0.12)
-        margin = rng(0.7, 1.0) if zoomed else rng(0.95, 1.25)
+        framing = "whole" if neat else rng.weighted({"whole": 7, "handheld": 1.8, "zoomed": 1.2})
+        top, bottom, margin = rng(0.02, 0.12), rng(0.95, 1.1), rng(0.95, 1.25)
+        if framing == "handheld":  # an upright screen cuts off the sector's corners
+            top, bottom, margin = rng(-0.05, 0.05), rng(0.85, 1.02), rng(0.55, 0.82)
+        elif framing == "zoomed":
+            top, bottom, margin = -rng(0.02, 0.18), rng(0.88, 1.05), rng(0.7, 1)
+        top *= radius
         width = int(radius * max(np.sin(half_angle), 0.55) * margin) * 2
-        height = int((top + radius * rng(0.95, 1.1)) / 2) * 2
+        height = int((top + radius * bottom) / 2) * 2
         x = np.arange(width, dtype=np.float32)[None, :] - width / 2
         y = np.arange(height, dtype=np.float32)[:, None] - top
-        if not neat and rng.chance(0.06):
+        if not neat and rng.chance(_MIRRORED.get(self._scene, 0.06)):
             x = -x
-        if not neat and rng.chance(0.015):
-            y = y[::-1]
         columns = (np.arctan2(x, y) / half_angle + 1) * (grid[1] - 1) / 2
         rows = np.hypot(x, y) / radius * (grid[0] - 1)
         if not neat and rng.chance(0.12):  # a curved probe leaves out the sector's tip
@@ -91,29 +96,31 @@ class EchoScan:
         self._screen = screen = Screen(rng, height, width, plain=neat)
         self._black = screen.tinted(np.zeros((1, 1), np.float32))[0, 0].tolist()
         apex = np.array([width / 2 + 6, top])
-        if neat or rng.chance(0.5):
+        if framing == "handheld":
+            screen.add_ticks(np.array([width - 4, 0]), np.array([width - 4, height]))
+        elif neat or rng.chance(0.5):
             screen.add_ticks(
                 apex, apex + radius * np.array([np.sin(half_angle), np.cos(half_angle)])
             )
         for add, share in (
             (screen.add_settings, 0.6),
             (screen.add_ecg, 0.4),
-            (screen.add_teaching, 0.17),
+            (screen.add_teaching, 0.14),
         ):
             if not neat and rng.chance(share):
                 add()
 
 
 def _random_imaging(rng: Rng, *, neat: bool) -> beam.Imaging:
-    soft = not neat and rng.chance(0.2)  # wide range and haze, as on many older scanners
+    soft = not neat and rng.chance(0.27)  # wide range and haze, as on many older scanners
     return beam.Imaging(
-        axial=rng(0.45, 1.0),
-        lateral=rng(0.55, 1.5),
-        side_lobes_db=rng(-24, -13) if soft else rng(-34, -17),
-        noise_db=rng(-32, -19) if soft else rng(-42, -23),
+        axial=rng(0.4, 0.9),
+        lateral=0.45 + 1.2 * rng(0, 1) ** 1.5,
+        side_lobes_db=rng(-24, -14) if soft else rng(-36, -19),
+        noise_db=rng(-32, -18) if soft else rng(-44, -25),
         range_db=rng(36, 54) if soft else rng(30, 52),
-        gain_db=0 if neat else rng(-7, 5),
-        gamma=rng(1.2, 2.1) if soft else rng(1.1, 2.2),
-        smoothing=rng(0, 0.85) ** 1.5,
+        gain_db=0 if neat else rng(-5, 5),
+        gamma=rng(1, 2) if soft else rng(1.1, 2.2),
+        smoothing=rng(0.15, 0.93),
         sharpening=rng(0, 0.6),
     )

@@ -1,4 +1,4 @@
-"""Screens that show no sector of tissue: Doppler and M-mode strips, menus, a probe in the air."""
+"""Screens that show no sector of tissue: Doppler and M-mode strips, and menus."""
 
 import cv2
 import numpy as np
@@ -52,24 +52,3 @@ def menu(rng: Rng) -> Picture:
     for line in range(rng.integer(0, 16)):
         write(picture, words(rng, 30), rng.pick([8, 8, 130]), 14 + 12 * line, 0.33, text_ink)
     return picture
-
-
-def linear_probe(rng: Rng, *, in_air: bool) -> Picture:
-    """Layers of muscle with vessels, or only the ringing of a probe that touches nothing."""
-    shape = (HEIGHT - 20, int(WIDTH * rng(0.45, 0.85)))
-    depth = np.linspace(0, 1, shape[0], dtype=np.float32)[:, None]
-    echo = rng.clouds(shape, rng.integer(12, 60), 2 if in_air else rng.integer(3, 12)) * rng(2, 6)
-    echo -= depth * (rng(90, 300) if in_air else rng(0, 25))
-    for _ in range(0 if in_air else rng.integer(0, 4)):
-        centre = (rng.integer(0, shape[1]), rng.integer(20, shape[0] - 30))
-        radii = (rng.pick([rng.integer(6, 30), 300]), rng.integer(5, 24))
-        for level_db, thickness in ((-30, -1), (rng(0, 9), 2)):
-            cv2.ellipse(echo, centre, radii, 0, 0, 360, (level_db,), thickness)
-    imaging = beam.Imaging(0.5, rng(0.7, 2), -25, -42, rng(35, 60), rng(-8, 3), rng(1, 2), 0.3, 0)
-    level = beam.speckle(echo, rng.noise(*shape, 2), imaging, rng)
-    grey = np.zeros((HEIGHT, WIDTH), np.float32)
-    left = (WIDTH - shape[1]) // 2
-    grey[14 : 14 + shape[0], left : left + shape[1]] = beam.compress(level, 10, imaging)
-    screen = Screen(rng, HEIGHT, WIDTH)
-    screen.add_settings()
-    return screen.overlaid(screen.tinted(grey))

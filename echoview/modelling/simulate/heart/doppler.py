@@ -8,37 +8,50 @@ from echoview.modelling.simulate.beam import blur
 from echoview.modelling.simulate.rng import Rng
 
 _STOPS = [-1, -0.55, -0.01, 0.01, 0.55, 1]
-_COLOURS = [(90, 235, 255), (20, 90, 235), (5, 15, 90), (95, 8, 5), (235, 60, 15), (255, 235, 60)]
+_COLOURS = [
+    (90, 235, 255),
+    (20, 90, 235),
+    (5, 20, 120),
+    (125, 10, 5),
+    (235, 60, 15),
+    (255, 235, 60),
+]
 
 
 class ColourBox:
     def __init__(self, shape: tuple[int, ...], rng: Rng) -> None:
         height, width = shape
-        middle, half, top = rng(0.3, 0.7), rng(0.1, 0.28), rng(0.1, 0.66) ** 2
+        middle, half = rng(0.3, 0.68), rng(0.1, 0.3)
+        top = rng(0.03, 0.15) if rng.chance(0.5) else rng(0.15, 0.45)
+        bottom = min(top + rng(0.4, 1.2), 0.97)
         self._corners = (
             (int(max(middle - half, 0.02) * width), int(top * height)),
-            (
-                int(min(middle + half, 0.98) * width),
-                int(min(top + rng(0.35, 1.1), 0.97) * height),
-            ),
+            (int(min(middle + half, 0.98) * width), int(bottom * height)),
         )
         self._box = cv2.rectangle(np.zeros(shape, np.uint8), *self._corners, (1,), -1) > 0
-        self._scale, self._threshold = rng(0.4, 1.4), rng(0.03, 0.35)
-        self._outline = (rng.integer(40, 190),) * 3
-        self._turbulence, self._bleed = rng(0, 1) ** 2, rng(0.7, 3.2)
+        self._scale, self._threshold = rng(0.4, 1.3), rng(0.03, 0.3)
+        self._outline, self._outline_share = rng.integer(90, 230), rng(0, 0.7)
+        self._turbulence, self._bleed = rng(0, 1) ** 2, rng(0.7, 3.5)
+        self._brightness = rng(0.75, 1)
+        rows, columns = np.indices(shape, np.float32)
+        down = (rows / height - rng(top, bottom)) / rng(0.08, 0.25)
+        across = (columns / width - middle - rng.normal(half / 3)) / rng(0.03, 0.12)
+        self._jet = np.exp(-(down**2) - across**2) * rng.sign() * rng(0.7, 2) * rng.chance(0.35)
 
     def paint(self, beams: Picture, velocity: Array, rng: Rng) -> None:
         """Colour the beam grid in place."""
         shape = velocity.shape
         moving = blur((velocity != 0).astype(np.float32), self._bleed, self._bleed) > 0.25
-        speed = blur(velocity, 2, 3) * self._scale * (1 + 0.6 * rng.clouds(shape, 7, 12))
-        speed += 0.2 * rng.clouds(shape, 12, 14) + 0.07 * rng.clouds(shape, 60, 50)
+        speed = blur(velocity, 2, 3) * self._scale * (1 + 0.5 * rng.clouds(shape, 6, 12))
+        speed += self._jet * rng(0, 1.2)
+        speed += 0.17 * rng.clouds(shape, 9, 14) + 0.06 * rng.clouds(shape, 60, 50)
         speed += self._turbulence * speed**2 * rng.clouds(shape, 50, 40)
         shown = self._box & moving & (np.abs(speed) > self._threshold)
         aliased = (speed[shown] + 1) % 2 - 1
         channels = [np.interp(aliased, _STOPS, channel) for channel in np.transpose(_COLOURS)]
-        beams[shown] = np.column_stack(channels)
-        cv2.rectangle(beams, *self._corners, self._outline, 1)
+        beams[shown] = np.column_stack(channels) * self._brightness
+        framed = cv2.rectangle(beams.copy(), *self._corners, (self._outline,) * 3, 1)
+        cv2.addWeighted(beams, 1 - self._outline_share, framed, self._outline_share, 0, beams)
 
 
 def spectral_strip(height: int, width: int, rng: Rng) -> Array:

@@ -22,7 +22,7 @@ class _Motion:
         self._descent = 36 * heart.shortening * beat.squeeze
         self.narrowing = heart.shortening * beat.squeeze
         self.wall_mm = heart.wall_mm * (1 + 1.3 * self.narrowing)
-        self.inflow = (0.0, -beat.inflow + rng(0.3, 0.9) * beat.outflow)
+        self.inflow = (0.0, -beat.inflow - 0.15 + rng(0.3, 1) * beat.outflow)
         self.atrial = (0.0, -rng(0.2, 0.7) - 0.4 * beat.inflow)
 
     def __call__(self, points: Points, jitter_mm: float = 0) -> Array:
@@ -44,17 +44,32 @@ class _Motion:
 def four_chamber(heart: Heart, beat: Beat, rng: Rng, anterior: float) -> Section:
     """`anterior` tilts the plane from the four-chamber view (0) into the aortic root (1)."""
     move, cut = _Motion(heart, beat, rng), Section()
-    valve_db, blunt, lean = rng(2, 13), rng(0, 5), rng(-2, 7)
+    valve_db, blunt, lean = rng(2, 14), rng(0, 6), rng(-3, 9)
+    bow = rng.normal(2.5) + 6 * max(heart.right_size - 1.3, 0)  # of the septum, into the left side
     lateral = [(lean, 0), (11 + blunt + lean, 6), (22, 24), (26, 48), (24, 69), (18, 82)]
-    septal = [(-14, 82), (-18, 66), (-19, 44), (-15, 22), (-8 - blunt + lean, 5)]
+    septal = [
+        (-14, 82),
+        (-18 + bow / 2, 66),
+        (-19 + bow, 44),
+        (-15 + bow / 2, 22),
+        (-8 - blunt + lean, 5),
+    ]
     cut.chamber(move.ventricle([*lateral, (2, 84), *septal], 2), move.wall_mm, move.inflow)
 
     septum = 9 - heart.wall_mm
-    tip = np.interp(heart.right_size, [0.7, 1, 1.6], [32, 20, 4]) + rng.normal(4)
-    right = [(-24, tip), (-28, 44), (-27, 62), (-23, 76), (-39, 79), (-54, 78), (-57, 62)]
+    tip = np.interp(heart.right_size, [0.7, 1, 1.6, 2], [32, 19, 4, -2]) + rng.normal(4)
+    right = [
+        (-24, tip),
+        (-28 + bow, 44),
+        (-27 + bow / 2, 62),
+        (-23, 76),
+        (-39, 79),
+        (-54, 78),
+        (-57, 62),
+    ]
     body = np.array([*right, (-49, 42), (-36, tip + 4)]) + (septum * 0.8, 0)
     body = scaled(body, (-26 + septum, 78), (heart.right_size, 1))
-    cut.chamber(move.ventricle(body, -24, 0.7), 3.5, move.inflow)
+    cut.chamber(move.ventricle(body, -24, 0.7), 3.5, (0, -0.7 * beat.inflow - rng(0, 0.3)))
 
     left = [(-13, 83), (2, 80), (18, 83), (25, 98), (22, 117), (8, 129), (-9, 125), (-16, 105)]
     depth = rng(0.75, 1.1) - 0.15 * anterior
@@ -74,7 +89,9 @@ def four_chamber(heart: Heart, beat: Beat, rng: Rng, anterior: float) -> Section
 
     # Its middle layer of fibres makes the septum the brightest wall, though it runs along the beam.
     fibres = move.ventricle(
-        [(-19, 22), (-23, 44), (-22, 62), (-19, 78)] + np.array([septum / 2, 0]), -12, 0.5
+        [(-19, 22), (-23 + bow, 44), (-22 + bow / 2, 62), (-19, 78)] + np.array([septum / 2, 0]),
+        -12,
+        0.5,
     )
     cut.strand(fibres, rng(2.5, 5.5), rng(0, 16))
     tricuspid = move([(-23 + septum, 75), body[5]])
@@ -85,6 +102,13 @@ def four_chamber(heart: Heart, beat: Beat, rng: Rng, anterior: float) -> Section
     band = move([(-28 + septum, tip + 20), (-40, tip + 14)], 2)
     if rng.chance(0.35):
         cut.strand(band, 3, 0)
+    lead = move([(-34, 118), (-37, 85), (-36, 58), (-31, tip + 14)], 2)
+    if rng.chance(0.06):
+        cut.strand(lead, 1.6, 12)
+    # The septum is thin at the crux and at the oval fossa, and runs along the beam there.
+    for centre, share in ((move([(-18, rng(70, 79))])[0], 0.3), (move([(-19, 102)], 3)[0], 0.55)):
+        cut.gap(centre, rng(4, 10), rng(8, 28) * rng.chance(share))
+    cut.gap(move([(30, rng(15, 55))])[0], rng(12, 26), rng(4, 18) * rng.chance(0.4))
     if anterior > 0.15:
         _root_from_the_apex(cut, move, heart, beat, rng, anterior)
     return cut
@@ -93,13 +117,15 @@ def four_chamber(heart: Heart, beat: Beat, rng: Rng, anterior: float) -> Section
 def _root_from_the_apex(
     cut: Section, move: _Motion, heart: Heart, beat: Beat, rng: Rng, anterior: float
 ) -> None:
-    slant, length = rng(2, 16), rng(16, 38)
-    path = [(-6, 62), (-11, 76), (-13 - slant / 2, 80 + length / 2), (-13 - slant, 80 + length)]
-    width = 26 * heart.aorta * anterior**0.5
-    outline = move(tube(path, [width * share for share in (0.8, 0.8, 1.1, 0.75)]))
+    slant, length, x = rng(0, 20), rng(16, 42), rng(-16, -10)
+    path = [(-5, 60), (x + 2, 75), (x - slant / 2, 80 + length / 2), (x - slant, 80 + length)]
+    width = rng(22, 28) * heart.aorta * anterior**0.5
+    outline = move(tube(path, [width * share for share in (0.8, 0.8, 1.12, rng(0.55, 0.95))]), 0.8)
+    cut.gaps.clear()
     cut.chamber(outline, 2, (0, 1.3 * beat.outflow))
     wall_db = rng(4, 12)
-    cut.strand(outline[1:7], rng(2.2, 4), wall_db)
+    cut.strand(outline[1:7], rng(2.2, 4.5), wall_db)
+    cut.gap(outline[3:5].mean(axis=0), rng(8, 14), rng(8, 25) * rng.chance(0.4))
     cut.valve(outline[[1, 6]] + (-1, 5), beat.outflow, share=0.5, level_db=wall_db - rng(0, 5))
 
 
@@ -124,6 +150,9 @@ def two_chamber(heart: Heart, beat: Beat, rng: Rng) -> Section:
     cut.valve(hinges, beat.inflow, share=rng(0.35, 0.55), level_db=rng(2, 13))
     _inner_muscles(cut, move, rng, [(-20, 32), (-14, 50)])
     _inner_muscles(cut, move, rng, [(20, 32), (15, 48)])
+    inferior_wall = move.ventricle([(-23, 20), (-29, 45), (-29, 68), (-23, 84)], 0, 0.5)
+    cut.strand(inferior_wall, rng(3, 7), rng(0, 14))
+    cut.gap(move([(28, rng(15, 55))])[0], rng(14, 28), rng(4, 20) * rng.chance(0.5))
     return cut
 
 
@@ -131,11 +160,11 @@ def three_chamber(heart: Heart, beat: Beat, rng: Rng, *, parasternal: bool) -> S
     """The left ventricle with its inflow and outflow: PLAX from the side, A3C from the apex."""
     move, cut = _Motion(heart, beat, rng), Section()
     tip = rng(-4, 18) if parasternal else 0
-    septal = [(0, tip), (11, tip + 6), (19, 28), (22, 48), (rng(16, 22), 67), (23, 82), (4, 87)]
+    septal = [(0, tip), (11, tip + 6), (19, 28), (22, 48), (rng(13, 22), 67), (23, 82), (4, 87)]
     posterior = [(-23, 81), (-27, 62), (-25, 40), (-19, 20 + tip / 2), (-10, tip + 4)]
     cut.chamber(move.ventricle(septal + posterior, -2), move.wall_mm, move.inflow)
 
-    slant = rng(0.15, 0.6)
+    slant = rng(0.05, 0.65)
     along = np.array([-6, 3, 14, 27, 44, rng(50, 70) if parasternal else rng(46, 52)])
     path = np.column_stack([13 + slant * along, 82 + along * (1 if parasternal else 0.85)])
     root = move(tube(path, [width * heart.aorta for width in (20, 21, 31, 26, 28, 25)]), 0.6)
@@ -159,7 +188,13 @@ def three_chamber(heart: Heart, beat: Beat, rng: Rng, *, parasternal: bool) -> S
     cut.chamber(np.vstack([inner, (inner + bulge)[::-1]]), 3.5, (0, 0.4 * beat.outflow))
 
     hinges = np.vstack([mouth[0], root[10]])
-    cut.valve(hinges, beat.inflow, share=0.32, level_db=rng(4, 14))
+    cut.valve(hinges, beat.inflow, share=0.32, level_db=rng(2, 14))
+    # Both faces of the septum, and the back wall's lining, are mirrors from this side.
+    for face in (inner[:3], move.ventricle(septal[2:5], -2), move.ventricle(posterior[:4], -2)):
+        width, level_db = rng(1.2, 3), rng(4, 14)
+        if rng.chance(0.55) and parasternal:
+            cut.strand(face, width, level_db)
+    cut.gap(move([(rng(-10, 20), 8)])[0], rng(15, 35), rng(5, 22) * rng.chance(0.5) * parasternal)
     _inner_muscles(cut, move, rng, [(-22, 30), (-16, 48)])
     descending = ellipse((-36 - 12 * heart.left_atrium, rng(88, 108)), (10, 11))
     if rng.chance(0.6 if parasternal else 0.2):

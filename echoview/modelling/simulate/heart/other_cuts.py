@@ -21,10 +21,28 @@ def vena_cava(heart: Heart, beat: Beat, rng: Rng) -> Section:
         cut.vessel(tube(hepatic, [rng(7, 12), 7, 3]), 0.5, (0.3, 0.6))
     if rng.chance(0.5):
         cut.chamber(ellipse((38, -48), (20, 22 - 6 * beat.squeeze)), 4)
+    cut.gap((35, -15), rng(20, 40), rng(5, 18) * rng.chance(0.3))
     if rng.chance(0.6):
         cut.vessel(ellipse((rng(-90, -55), rng(-35, -20)), (rng(4, 12), rng(3, 6))), 2)
     cut.strand([(-4, -width / 2 - 4), (0, -35), (14, -62), (30, -80)], 3, rng(5, 14))
     cut.strand([(-110, width + 14), (-50, width + 6), (0, width / 2 + 8)], 4, rng(2, 14))
+    return cut
+
+
+def abdominal_aorta(heart: Heart, beat: Beat, rng: Rng) -> Section:
+    """The vena cava's look-alike: it lies on the spine, has branches and enters no atrium."""
+    cut = Section(liver=True)
+    width = rng(15, 24) * (1 + 0.08 * beat.outflow)
+    path = np.array([(-150, -16), (-80, -8), (-20, 2), (40, 20), (90, 42)]) + rng.noise(5, 2) * 2
+    cut.vessel(tube(path, width), rng(2, 3.5), (-beat.outflow, 0))
+    for start in (-45, -62):
+        branch = [(start, -8), (start - 8, -22), (start - rng(15, 55), -27)]
+        cut.vessel(tube(branch, rng(4, 7)), 2.5, (0, -beat.outflow))
+    for x in np.arange(-130, 70, rng(30, 38)):
+        y = np.interp(x, *path.T) + width / 2 + 8
+        cut.strand([(x, y), (x + 12, y + 4), (x + 24, y + 3)], 3, rng(6, 16))
+    if rng.chance(0.5):
+        cut.chamber(ellipse((45, -42), (26, 24 - 6 * beat.squeeze)), 6)
     return cut
 
 
@@ -45,7 +63,10 @@ def right_outflow(heart: Heart, beat: Beat, rng: Rng) -> Section:
     cut = Section()
     narrowing, calibre = heart.shortening * beat.squeeze, rng(19, 28)
     radii = np.array([rng(34, 48), rng(16, 24)]) * (1 - 0.7 * narrowing)
-    ventricle = ellipse((0, 0), (radii[0], radii[1])) @ rotation(rng(25, 55)) + (-33, 15)
+    ventricle = ellipse((0, 0), (radii[0] * rng(0.6, 1), radii[1])) @ rotation(rng(25, 55)) + (
+        -33,
+        15,
+    )
     cut.chamber(ventricle + rng.noise(8, 2) * 1.5, heart.wall_mm * 0.8)
     path = np.array([(-42, -36), (-14, -30), (8, -17), (22, 4), (29, 26), (31, rng(36, 56))])
     widths = np.array([0.7, 1.15, 1.15, 1, 1.05, 0.9]) * calibre

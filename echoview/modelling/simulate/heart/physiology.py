@@ -36,14 +36,16 @@ class Heart:
         dilated, thick, strained = rng.chance(0.18), rng.chance(0.15), rng.chance(0.15)
         return cls(
             rate_bpm=rng(45, 150) if rng.chance(0.4) else rng(55, 90),
-            lv_width=rng(1.1, 1.4) if dilated else rng(0.8, 1.12) - 0.1 * (thick or strained),
-            wall_mm=rng(12, 18) if thick else rng(7, 11.5),
+            lv_width=rng(1.1, 1.4)
+            if dilated
+            else rng(0.82, 1.15) - rng(0, 0.25) * (thick or strained),
+            wall_mm=rng(11, 18) if thick else rng(6.5, 11),
             shortening=rng(0.05, 0.2) if dilated else rng(0.22, 0.45),
-            right_size=rng(1.2, 1.65) if strained else rng(0.7, 1.15),
-            left_atrium=rng(0.8, 1.15) + rng(0, 0.35) * (dilated or thick),
-            right_atrium=rng(0.8, 1.1) + rng(0, 0.35) * strained,
-            aorta=rng(0.85, 1.2),
-            effusion_mm=rng(3, 20) if rng.chance(0.12) else 0.0,
+            right_size=rng(1.2, 2) if strained else rng(0.7, 1.2),
+            left_atrium=rng(0.8, 1.15) + rng(0, 0.45) * (dilated or thick),
+            right_atrium=rng(0.8, 1.1) + rng(0, 0.45) * strained,
+            aorta=rng(1.2, 1.5) if rng.chance(0.07) else rng(0.85, 1.2),
+            effusion_mm=3 + 27 * rng(0, 1) ** 2 if rng.chance(0.11) else 0.0,
             valve_opening=rng(0.35, 0.8) if dilated or rng.chance(0.1) else rng(0.8, 1.05),
         )
 

@@ -29,10 +29,20 @@ class Strand:
     level_db: float  # relative to myocardium
 
 
+@dataclass(frozen=True)
+class Gap:
+    """Where a thin wall returns no echo, though it is there."""
+
+    centre: Array
+    radius_mm: float
+    loss_db: float
+
+
 @dataclass
 class Section:
     cavities: list[Cavity] = field(default_factory=list)
     strands: list[Strand] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
     liver: bool = False  # the probe looks through the liver
 
     def chamber(self, outline: Points, wall_mm: float, flow: Point = (0, 0)) -> None:
@@ -43,6 +53,9 @@ class Section:
 
     def strand(self, path: Points, width_mm: float, level_db: float) -> None:
         self.strands.append(Strand(smooth(path, closed=False), width_mm, level_db))
+
+    def gap(self, centre: Array | Point, radius_mm: float, loss_db: float) -> None:
+        self.gaps.append(Gap(np.asarray(centre, float), radius_mm, loss_db))
 
     def valve(self, hinges: Points, opening: float, *, share: float, level_db: float) -> None:
         """Two leaflets that open to the left of the way from the first hinge to the second."""

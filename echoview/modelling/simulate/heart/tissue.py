@@ -10,7 +10,7 @@ from echoview.modelling.simulate.heart.section import Section, rotation
 from echoview.modelling.simulate.heart.windows import Window
 from echoview.modelling.simulate.rng import Rng
 
-CANVAS = 256  # pixels from the probe to the bottom of the field
+CANVAS = 200  # pixels from the probe to the bottom of the field
 _SUBPIXEL_BITS = 3
 _ZERO_DB = 128  # how myocardium is stored in the 8-bit canvas
 
@@ -25,18 +25,21 @@ class Tissue:
         self._ranges = ranges_mm[:, None].astype(np.float32)
         x, y = self._ranges * np.sin(self._angles), self._ranges * np.cos(self._angles)
         self._shape = shape = x.shape
-        ragged_mm = rng(0.2, 1.3)  # trabeculae and aberration leave no border smooth
+        ragged_mm = rng(0.2, 1.2)  # trabeculae and aberration leave no border smooth
         self._x, self._y = (grid + rng.clouds(shape, 26, 20) * ragged_mm for grid in (x, y))
         self._waves = rng.noise(2, 4) / 38, rng.noise(4) * 3, rng.noise(4, 2) * rng(0.6, 2.4)
-        self._blood_db, self._sac_db = rng(-32, -16), rng(8, 24)
+        self._blood_db = rng(-32, -15)
+        self._sac_db, self._sag = rng(7, 24), np.array([rng.normal(0.3), rng(0, 0.6)])
         self._sac_mm, self._dropout_db = rng(1.5, 5.5), rng(1, 11)
-        self._lining_db, self._fade_db = rng(0, 8), rng(2, 24)
+        self._lining_db, self._fade_db = rng(0, 9), rng(2, 26)
         self._halo = rng(0.03, 0.1) * shape[0]
         self._behind_db = rng(3, 16)
-        self._mottle = rng.clouds(shape, 12, 9) * rng(1, 4)
-        self._mottle += rng.clouds(shape, 44, 18) * rng(1, 4.2)
+        self._mottle = rng.clouds(shape, 12, 9) * rng(1, 3.2)
+        self._mottle += rng.clouds(shape, 44, 18) * rng(0.8, 3.4)
+        self._mottle += rng.clouds(shape, 90, 16) * rng(0, 3)  # fibres lie across the beam
         self._patches = np.clip(0.85 + rng.clouds(shape, 14, 12) * rng(0.1, 0.5), 0, 1.4)
         self._around = rng(-8, 4) + rng.clouds(shape, 26, 8) * rng(1.5, 5)
+        self._around += rng.clouds(shape, 3, 22) * rng(0, 4)  # the lung's comet tails
         self._liver = rng(-5, 3) + rng.clouds(shape, 40, 30) * rng(0.3, 1.5)
         self._gain = self._shading(rng)
         self._clutter = self._near_field(rng)
@@ -67,6 +70,12 @@ class Tissue:
         along = across**2 / (across**2 + 2 * down**2 + 2e-4)
         echo += (1 - blood) * (self._lining_db * np.minimum(9 * np.abs(down), 1))
         echo -= (1 - blood) * self._dropout_db * blur(along, 2, 2)
+        for gap in cut.gaps:
+            if gap.loss_db:
+                x, y = self._placed(gap.centre[None], drift)[0].tolist()
+                nearness = 1.5 - np.hypot(self._x - x, self._y - y) / gap.radius_mm
+                loss = gap.loss_db * np.clip(nearness, 0, 1)
+                echo = np.maximum(echo - loss, np.minimum(echo, self._blood_db))
         echo = np.maximum(echo + self._gain, self._clutter)
         radial = (flow[..., 0] - 128) * np.sin(self._angles) + (flow[..., 1] - 128) * np.cos(
             self._angles
@@ -86,7 +95,8 @@ class Tissue:
 
     def _paint(self, cut: Section, drift: Array) -> tuple[Array, Array, Array]:
         size = (CANVAS + 4, 2 * CANVAS)
-        canvas = np.full((*size, 3), (_ZERO_DB, 0, 0), np.uint8)  # level, in the organ, blood
+        canvas = np.zeros((*size, 3), np.uint8)  # level, in the organ, blood
+        canvas[..., 0] = _ZERO_DB
         flow = np.full((*size, 2), 128, np.uint8)
         outlines = [self._to_canvas(cavity.outline, drift) for cavity in cut.cavities]
 
@@ -97,12 +107,13 @@ class Tissue:
 
         chambers = [(c, o) for c, o in zip(cut.cavities, outlines, strict=True) if not c.vessel]
         fluid = self._heart.effusion_mm
-        for cavity, outline in chambers:
-            stroke(outline, 2 * (cavity.wall_mm + fluid + self._sac_mm), self._sac_db)
-        for cavity, outline in chambers if fluid else ():
-            stroke(
-                outline, 2 * (cavity.wall_mm + fluid * min(1, cavity.wall_mm / 5)), self._blood_db
-            )
+        # Fluid gathers behind the heart, and hardly round the atria.
+        sag = (self._sag * fluid * self._px_per_mm * 2**_SUBPIXEL_BITS).astype(np.int32)
+        sacs = [(o + sag, c.wall_mm + fluid * (1 if c.wall_mm > 3 else 0.4)) for c, o in chambers]
+        for outline, reach_mm in sacs:
+            stroke(outline, 2 * (reach_mm + self._sac_mm), self._sac_db)
+        for outline, reach_mm in sacs if fluid else ():
+            stroke(outline, 2 * reach_mm, self._blood_db)
         for cavity, outline in sorted(
             zip(cut.cavities, outlines, strict=True), key=lambda pair: pair[0].wall_mm
         ):
@@ -123,11 +134,15 @@ class Tissue:
         velocities = cv2.remap(flow, *maps, cv2.INTER_NEAREST).astype(np.float32)
         return sampled[..., 0], sampled[..., 1:], velocities
 
-    def _to_canvas(self, points: Array, drift: Array) -> Array:
+    def _placed(self, points: Array, drift: Array) -> Array:
+        """From the cut's own millimetres to the probe's."""
         window, (frequency, phase, amplitude) = self._window, self._waves
         points = points + np.sin(points @ frequency + phase) @ amplitude  # no two hearts are alike
-        points = ((points - window.pivot) * window.stretch) @ rotation(window.turn_deg)
-        pixels = (points + window.position + drift) * self._px_per_mm + (CANVAS, 0)
+        points = ((points - window.pivot) * window.stretch) @ [[1, window.shear], [0, 1]]
+        return np.asarray(points @ rotation(window.turn_deg) + window.position + drift)
+
+    def _to_canvas(self, points: Array, drift: Array) -> Array:
+        pixels = self._placed(points, drift) * self._px_per_mm + (CANVAS, 0)
         return np.asarray(pixels * 2**_SUBPIXEL_BITS, np.int32)
 
     def _shading(self, rng: Rng) -> Array:
@@ -135,10 +150,10 @@ class Tissue:
         depth = self._ranges / self._ranges[-1]
         side = self._angles / self._angles.max()
         gain = rng.normal(6) * (depth - 0.5) + rng.clouds(self._shape, 4, 4) * rng(0.5, 4)
-        gain -= rng(0, 12) * np.abs(side) ** rng(2, 4)
+        gain -= rng(0, 10) * np.abs(side) ** rng(2, 4)
         gain -= rng(0, 56) * np.maximum(depth - 0.75, 0) * rng.chance(0.5)
         for direction in (-1, 1):
-            if rng.chance(0.35):
+            if rng.chance(0.28):
                 shade = np.clip((side * direction - rng(0.3, 0.8)) * 4, 0, 1)
                 gain -= rng(6, 24) * shade * np.clip(depth * 6, 0, 1)
         if rng.chance(0.15):
@@ -148,8 +163,9 @@ class Tissue:
     def _near_field(self, rng: Rng) -> Array:
         """Reverberation fills the cavities near the probe, and in a poor window veils others."""
         layers = rng.clouds(self._shape, 50, 5) * rng(1, 5) + rng.clouds(self._shape, 5, 5) * 2
-        clutter = rng(-9, 11) - self._ranges * rng(0.35, 1.1)
-        if rng.chance(0.22):
+        fading = rng(0.22, 0.45) if rng.chance(0.15) else rng(0.5, 1.3)  # dB a millimetre
+        clutter = rng(-9, 11) - self._ranges * fading
+        if rng.chance(0.15):
             veil = rng(-23, -14) + rng.clouds(self._shape, 5, 5) * rng(2, 5)
             clutter = np.maximum(clutter, veil + self._gain / 2)
         return np.asarray(clutter + layers, np.float32)

@@ -1,7 +1,7 @@
 """Where the probe stands for each view: which cut it sees, how far away and at what angle."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from echoview.arrays import Point
@@ -15,7 +15,7 @@ Cut = Callable[[Heart, Beat, Rng], Section]
 # One parameter of a cut leads from one view into its neighbour.
 TILTS: dict[str, tuple[float, float]] = {
     "A4C": (0, 0.12),
-    "A5C": (0.6, 1),
+    "A5C": (0.65, 1),
     "PSAX_MV": (0, 0.35),
     "PSAX_PM": (0.7, 1.3),
     "PSAX_APEX": (1.7, 2),
@@ -43,6 +43,7 @@ class Window:
     depth_mm: float
     stretch: Point = (1, 1)
     liver: bool = False
+    shear: float = 0  # an oblique cut
 
 
 def cut_for(scene: str, tilt: float) -> Cut:
@@ -57,6 +58,7 @@ def cut_for(scene: str, tilt: float) -> Cut:
     fixed: dict[str, Cut] = {
         "A2C": long_axis.two_chamber,
         "IVC": other_cuts.vena_cava,
+        "abdominal_aorta": other_cuts.abdominal_aorta,
         "right_inflow": other_cuts.right_inflow,
         "right_outflow": other_cuts.right_outflow,
         "arch": other_cuts.arch,
@@ -66,41 +68,66 @@ def cut_for(scene: str, tilt: float) -> Cut:
     return fixed[scene]
 
 
-def window_for(scene: str, heart: Heart, rng: Rng) -> Window:
-    chest = rng(10, 28) + heart.effusion_mm / 2
+def window_for(scene: str, heart: Heart, rng: Rng, *, neat: bool) -> Window:
+    window = _textbook_window(scene, heart, rng)
+    if neat:
+        return window
+    off_axis = rng.chance(0.25)
+    deep = rng(1.15, 1.55) if rng.chance(0.1) else 1  # a small heart in a deep field
+    return replace(
+        window,
+        depth_mm=window.depth_mm * deep,
+        turn_deg=window.turn_deg + rng.normal(7) * off_axis,
+        shear=rng.normal(0.14 if off_axis else 0.04),
+    )
+
+
+def _apical_window(scene: str, chest_mm: float, rng: Rng) -> Window:
+    length = rng(0.72, 1.15)  # a foreshortened ventricle is short
+    x, y = rng.normal(6), chest_mm * rng(0.5, 1.15) + 3
+    lean = {"A4C": -4, "A5C": -4, "A2C": 0, "A3C": 2}[scene] + rng.normal(7)
+    reach = rng(100, 125) if rng.chance(0.22) else rng(122, 165)
+    if scene in ("A4C", "A5C"):
+        aim = rng.weighted({"crux": 5, "left": 2.5, "right": 1.5, "medial": 1.0 * (scene == "A4C")})
+        x += 3
+        if aim == "left":
+            x, lean = x - 3, lean + 7
+        elif aim == "right":
+            x, lean = x + rng(4, 16), lean - rng(4, 14)
+        elif aim == "medial":  # from nearer the breastbone, the apex falls to the side
+            x, lean, length = x + rng(18, 42), lean + rng(10, 30), length * 0.9
+    return Window((0, 0), (x, y), lean, y + length * reach, (rng(0.88, 1.15), length))
+
+
+def _textbook_window(scene: str, heart: Heart, rng: Rng) -> Window:
+    chest = rng(9, 28) + heart.effusion_mm / 2
     aside, turn = rng.normal(7), rng.normal(9)
     if scene in ("A4C", "A5C", "A2C", "A3C"):
-        length = rng(0.75, 1.15)  # a foreshortened ventricle is short
-        apex = (rng.normal(6) + 3 * (scene in ("A4C", "A5C")), chest * rng(0.6, 1.15) + 4)
-        lean = {"A4C": -5, "A5C": -5, "A2C": 0, "A3C": 2}[scene]
-        if scene == "A4C" and rng.chance(0.33):  # aimed at the left ventricle, or at the right
-            lean += rng.pick([9, 9, -11, -18])
-        depth = apex[1] + length * (rng(100, 125) if rng.chance(0.15) else rng(122, 170))
-        return Window((0, 0), apex, turn + lean, depth, (rng(0.88, 1.12), length))
+        return _apical_window(scene, chest, rng)
     if scene == "PLAX":
-        middle = chest + 30 + 18 * heart.right_size
-        depth = middle + (rng(38, 55) if rng.chance(0.2) else rng(52, 105))
-        return Window((0, rng(58, 86)), (aside, middle), rng(-93, -46), depth)
+        middle = chest + 27 + 18 * heart.right_size
+        depth = middle + (rng(38, 55) if rng.chance(0.25) else rng(52, 100))
+        return Window((0, rng(54, 88)), (aside, middle), rng(-97, -48), depth)
     if scene == "SC4C":
-        middle = rng(72, 118)
-        stretch = (rng(0.9, 1.2), rng(0.8, 1.05))
-        position, depth = (aside + rng(-10, 8), middle), middle + rng(48, 95)
-        return Window((-16, 72), position, rng(26, 80), depth, stretch, liver=True)
+        middle = rng(68, 118)
+        stretch = (rng(0.85, 1.2), rng(0.8, 1.1))
+        position, depth = (aside + rng(-12, 8), middle), middle + rng(45, 90)
+        return Window((-16, 68), position, rng(32, 88), depth, stretch, liver=True)
     if scene in ("PSAX_MV", "PSAX_PM", "PSAX_APEX"):
-        middle = chest + (rng(25, 48) if scene == "PSAX_APEX" else rng(38, 60))
-        stretch = (rng(0.95, 1.18), rng(0.95, 1.18))
-        return Window((0, 0), (aside + 3, middle), turn * 1.4, middle + rng(40, 85), stretch)
+        middle = chest + (rng(26, 52) if scene == "PSAX_APEX" else rng(36, 62))
+        stretch = (rng(0.95, 1.18), rng(0.95, 1.2))
+        return Window((0, 0), (aside + 3, middle), turn * 1.4, middle + rng(36, 78), stretch)
     if scene in ("PSAX_AV", "PA_LAX"):
-        middle = chest + rng(32, 52)
+        middle = chest + rng(35, 60)
         shift = -12 if scene == "PA_LAX" else rng.pick([0, 0, 0, 16])  # to show the tricuspid
-        return Window((0, 0), (aside + shift, middle), turn * 1.3, middle + rng(52, 100))
+        return Window((0, 0), (aside + shift, middle), turn * 1.3, middle + rng(46, 85))
     if scene == "right_outflow":
         middle = chest + rng(30, 44)
-        return Window((0, 0), (aside - 12, middle), turn + 8, middle + rng(55, 100))
-    if scene == "IVC":
-        middle = rng(72, 125)
-        position = (rng(5, 45), middle)
-        return Window((0, 0), position, rng(-12, 32), middle + rng(35, 90), liver=True)
+        return Window((0, 0), (aside - 12, middle), turn + 8, middle + rng(45, 95))
+    if scene in ("IVC", "abdominal_aorta"):
+        middle = rng(68, 125)
+        position = (rng(5, 58), middle)
+        return Window((0, 0), position, rng(-12, 32), middle + rng(30, 85), liver=True)
     if scene.startswith("subcostal"):
         middle = rng(90, 125)
         return Window((0, 0), (rng(0, 30), middle), rng(-60, 10), middle + rng(50, 90), liver=True)
