@@ -1,6 +1,6 @@
 """Image backbones, split after their first stage into a stem and the rest."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import nn
@@ -10,6 +10,8 @@ from echoview.errors import DataError
 
 Pretrained = Literal["torchvision", "timm", "none"]
 SHORT_RESNET = "resnet18_short"  # without its last stage: a quarter of the weights
+# Four times as fast to train as ResNet-18. Only timm has it.
+MOBILENET_V4, _MOBILENET_V4_WEIGHTS = "mobilenetv4_conv_small", "e2400_r224_in1k"
 BACKBONES = (
     "resnet18",
     "resnet50",
@@ -21,6 +23,7 @@ BACKBONES = (
     "convnext_small",
     "mobilenet_v3_small",
     "mobilenet_v3_large",
+    MOBILENET_V4,
     SHORT_RESNET,
 )
 
@@ -36,11 +39,7 @@ def torchvision_model(name: str, pretrained: Pretrained) -> nn.Module:
             name, weights=first_weights if pretrained == "torchvision" else None
         )
         if pretrained == "timm":
-            import timm
-
-            model.load_state_dict(
-                timm.create_model(f"{name}.a1_in1k", pretrained=True).state_dict()
-            )
+            model.load_state_dict(_timm_model(f"{name}.a1_in1k", pretrained).state_dict())
     except OSError as error:
         raise DataError(
             f"The ImageNet weights cannot be downloaded from {pretrained}: {error}"
@@ -48,9 +47,26 @@ def torchvision_model(name: str, pretrained: Pretrained) -> nn.Module:
     return model
 
 
+def _timm_model(name: str, pretrained: Pretrained) -> Any:
+    import timm  # slow to import
+
+    return timm.create_model(name, pretrained=pretrained != "none")
+
+
+def _split_mobilenet_v4(pretrained: Pretrained) -> tuple[nn.Sequential, nn.Sequential]:
+    try:
+        model = _timm_model(f"{MOBILENET_V4}.{_MOBILENET_V4_WEIGHTS}", pretrained)
+    except OSError as error:
+        raise DataError(f"The ImageNet weights cannot be downloaded from timm: {error}") from error
+    first, *rest = model.blocks
+    return nn.Sequential(model.conv_stem, model.bn1, first), nn.Sequential(*rest)
+
+
 def split_backbone(name: str, pretrained: Pretrained) -> tuple[nn.Sequential, nn.Sequential]:
     if name not in BACKBONES:
         raise DataError(f"Unknown backbone '{name}'. Choose from: {', '.join(BACKBONES)}.")
+    if name == MOBILENET_V4:
+        return _split_mobilenet_v4(pretrained)
     stages = list(torchvision_model(name.removesuffix("_short"), pretrained).children())
     if name.startswith("resnet"):
         return nn.Sequential(*stages[:5]), nn.Sequential(

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from echoview.nets.backbones import (
+    MOBILENET_V4,
     SHORT_RESNET,
     Pretrained,
     output_shape,
@@ -50,10 +51,11 @@ class ImageModel(_Baseline):
     ) -> None:
         super().__init__(size, length)
         self.stem: nn.Module = nn.Identity()
-        if backbone == SHORT_RESNET:
+        if backbone in (SHORT_RESNET, MOBILENET_V4):
             self.stem, rest = split_backbone(backbone, pretrained)
+            width = output_shape(nn.Sequential(self.stem, rest), (3, size, size))[0]
             self.model: nn.Module = nn.Sequential(
-                rest, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, class_count)
+                rest, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(width, class_count)
             )
         else:
             self.model = _with_classes(torchvision_model(backbone, pretrained), class_count)

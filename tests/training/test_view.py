@@ -11,13 +11,12 @@ from echoview.echo.evidence import Head
 from echoview.modelling.simulate.rng import Rng
 from echoview.modelling.training.bank import UNSEEN, SegmentBank
 from echoview.modelling.training.calibration import calibrate
+from echoview.modelling.training.classifier_run import ClassifierRun
 from echoview.modelling.training.cluster import Cluster
 from echoview.modelling.training.frames import FrameStore
 from echoview.modelling.training.labels import read_examples
 from echoview.modelling.training.recipes import Schedule, ViewRecipe
 from echoview.modelling.training.trainer import Trainer
-from echoview.modelling.training.view import ClassifierRun
-from echoview.modelling.training.winograd import WinogradMode
 from echoview.nets.backbones import BACKBONES
 from echoview.nets.build import build_network
 from echoview.runtime.inputs import Preprocessing
@@ -29,13 +28,12 @@ SMALL_STFM = (*SMALL, "--backbone", "resnet18_short", "--lstm-size", 8, "--lstm-
 REPORT_BANK = """
 import os, pathlib, sys
 from echoview.cli.main import main
-from echoview.modelling.training.view import ClassifierRun
+from echoview.modelling.training.classifier_run import ClassifierRun
 fit = ClassifierRun.fit
 def reporting(self, network, out):
-    logits = fit(self, network, out)
+    fit(self, network, out)
     report = pathlib.Path(sys.argv[0]).with_name("bank" + os.environ["RANK"])
     report.write_text(str(self.bank.confidence.tolist()))
-    return logits
 ClassifierRun.fit = reporting
 main()
 """
@@ -204,28 +202,11 @@ def test_every_backbone_and_cell_gives_logits(architecture, monkeypatch):
     assert network(torch.rand(1, 3, 3, 32, 32)).shape == (1, 9)
 
 
-def test_winograd_gives_the_same_outputs_and_gradients():
-    torch.manual_seed(0)
-    layer, maps = (
-        torch.nn.Conv2d(64, 8, 3, padding=1, bias=False),
-        torch.randn(3, 64, 8, 12, requires_grad=True),
-    )
-    direct = layer(maps)
-    with WinogradMode():
-        fast = layer(maps)
-    assert type(fast.grad_fn) is not type(direct.grad_fn)
-    results = [
-        (out, *torch.autograd.grad(out.square().sum(), (maps, layer.weight)))
-        for out in (direct, fast)
-    ]
-    torch.testing.assert_close(*results, atol=5e-3, rtol=1e-3)
-
-
 def test_calibration_tames_an_overconfident_model():
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 3, 300)
     logits = 6 * (2 * np.eye(3)[truth] + rng.normal(size=(300, 3)))[:, None]
-    head, accept = calibrate(Head("softmax"), logits, truth)
+    head, accept = calibrate(Head("softmax"), logits, np.eye(3, dtype=bool)[truth])
     shares = np.array([head.fuse(each)[0] for each in logits])
     right = shares.argmax(axis=1) == truth
     assert shares.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)

@@ -48,6 +48,12 @@ def strong(squares: list[Picture], size: int, rng: Rng) -> list[Picture]:
         len(squares[0]), size, (zoom * stretch, zoom / stretch), rng.normal(5), shift
     )
     placed = [cv2.warpAffine(square, matrix, (size, size)) for square in squares]
+    if rng.chance(0.3):  # scanners even out the gain locally, or let bright tissue bloom
+        push, reach = rng(-0.3, 0.7), (rng.integer(9, 40),) * 2
+        placed = [
+            cv2.addWeighted(square, 1 + push, cv2.blur(square, reach), -push, 0)
+            for square in placed
+        ]
     return restyled(bent(placed, rng), rng)
 
 

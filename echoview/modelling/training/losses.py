@@ -5,15 +5,22 @@ from torch.nn import functional
 
 from echoview.echo.evidence import Head
 
+NO_VIEW = -1  # the label of a window that shows none
 _LABEL_SMOOTHING = 0.05
+_NO_VIEW_WEIGHT = 0.5
 
 
 def loss_and_uncertainty(logits: Tensor, labels: Tensor, head: Head) -> tuple[Tensor, Tensor]:
     logits, classes = logits.float(), logits.shape[1]
+    shown = labels != NO_VIEW
+    truth = functional.one_hot(labels * shown, classes).float()
     if head.kind != "evidential":
-        loss = functional.cross_entropy(logits, labels, label_smoothing=_LABEL_SMOOTHING)
+        target = truth.where(shown[:, None], 1 / classes)
+        loss = functional.cross_entropy(logits, target, label_smoothing=_LABEL_SMOOTHING)
         return loss, 1 - logits.detach().softmax(dim=1).amax(dim=1)
     alpha = functional.softplus(logits) + head.prior
-    strength = alpha.sum(dim=1, keepdim=True)
-    error = alpha / strength - functional.one_hot(labels, classes)  # Eq. 2; Re-EDL has no KL term
-    return error.square().sum(dim=1).mean(), head.prior * classes / strength.detach()[:, 0]
+    strength = alpha.sum(dim=1)
+    uncertainty = head.prior * classes / strength
+    error = (alpha / strength[:, None] - truth).square().sum(dim=1)  # Eq. 2; Re-EDL has no KL term
+    # Even shares would not do as a target: much evidence for every view gives them too.
+    return error.where(shown, -_NO_VIEW_WEIGHT * uncertainty.log()).mean(), uncertainty.detach()

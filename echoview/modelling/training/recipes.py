@@ -21,6 +21,7 @@ class Schedule:
     dropout: bool = True  # it only slows a run that never sees a sample twice
     workers: int = 0
     seed: int = 0
+    average: float = 0.0  # the decay a step of a running mean of the weights; 0 keeps none
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class ViewRecipe:
     epsilon: float = 0.2  # 1 turns segment selection off
     random_epochs: int = 5
     epoch_size: int | None = None
+    spoil: float = 0.0  # the share of windows that are spoilt, to be taught as no evidence
 
     @classmethod
     def of(cls, card: Card) -> "ViewRecipe":

@@ -1,8 +1,9 @@
 """The optimiser, its schedule, mixed precision, early stopping and resuming."""
 
+import copy
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from echoview.errors import DataError
 from echoview.modelling.training.cluster import Cluster
 from echoview.modelling.training.console import say
 from echoview.modelling.training.recipes import Schedule
-from echoview.modelling.training.winograd import WinogradMode
 from echoview.nets.checkpoints import read_checkpoint
 
 CHECKPOINT = "checkpoint.pt"
@@ -24,11 +24,10 @@ _GRADIENT_LIMIT = 20.0
 def _fast_precision(device: torch.device) -> torch.dtype | None:
     if device.type == "cpu":  # without these instructions, bfloat16 is slower than float32
         return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
-    return (
-        torch.bfloat16
-        if device.type == "cuda" and torch.cuda.is_bf16_supported()
-        else torch.float16
-    )
+    if device.type != "cuda":  # half precision needs a GradScaler, which MPS lacks in older torch
+        return None
+    native = torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float16
 
 
 class Trainer:
@@ -62,10 +61,15 @@ class Trainer:
         self._schedule, self._cluster, self._steps = schedule, cluster, steps
         self._file, self._signature = folder / CHECKPOINT, signature
         self._optimiser = torch.optim.AdamW(
-            network.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True
+            network.parameters(),
+            schedule.rate,
+            weight_decay=schedule.decay,
+            fused=self.device.type != "mps",
         )
+        # The weights that are checked and kept.
+        self.kept = copy.deepcopy(network).eval() if schedule.average else network
         self._precision = _fast_precision(self.device)
-        self._scaler = torch.GradScaler(self.device.type, enabled=self._precision == torch.float16)
+        self._scaler = torch.GradScaler("cuda", enabled=self._precision == torch.float16)
         self._step, self._losses = 0, list[float]()
         self._progress: dict[str, Any] = {
             "epoch": 0,
@@ -87,13 +91,12 @@ class Trainer:
             self.network.train()
             self._frozen.eval()
             yield progress["epoch"]
-        if progress["best"]:
-            self.network.load_state_dict(progress["best"])
+        self.network.load_state_dict(progress["best"] or self.kept.state_dict())
         self.network.eval()
 
     def precision(self) -> AbstractContextManager[object]:
         return (
-            torch.autocast(self.device.type, self._precision) if self._precision else WinogradMode()
+            torch.autocast(self.device.type, self._precision) if self._precision else nullcontext()
         )
 
     def step(self, loss: Tensor) -> None:
@@ -107,13 +110,15 @@ class Trainer:
         self._scaler.update()
         self._optimiser.zero_grad()
         self._losses.append(loss.item())
+        if self._schedule.average:
+            self._average()
 
     def finish_epoch(self, score: float, measure: str) -> None:
         progress = self._progress
         progress["epoch"] += 1
         if self._schedule.patience and score > progress["best_score"]:
             weights = {
-                name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()
+                name: tensor.cpu().clone() for name, tensor in self.kept.state_dict().items()
             }
             progress |= {"best_epoch": progress["epoch"], "best_score": score, "best": weights}
         loss = sum(self._losses) / len(self._losses)
@@ -128,6 +133,17 @@ class Trainer:
             torch.save(state, self._file.with_suffix(".part"))
             self._file.with_suffix(".part").replace(self._file)
 
+    @torch.no_grad()
+    def _average(self) -> None:
+        """Early on it forgets faster, or the starting weights would linger."""
+        share = 1 - min(self._schedule.average, self._step / (self._step + 9))
+        means, values = (
+            [*module.parameters(), *module.buffers()] for module in (self.kept, self.network)
+        )
+        for mean, value in zip(means, values, strict=True):
+            if mean.is_floating_point():
+                mean.lerp_(value, share)
+
     def _rate(self) -> float:
         schedule = self._schedule
         done = (self._step - 0.5) / (self._steps * schedule.epochs)
@@ -137,7 +153,8 @@ class Trainer:
         return schedule.rate * (1 + math.cos(math.pi * cooled)) / 2
 
     def _parts(self) -> dict[str, Any]:
-        return {"network": self.network, "optimiser": self._optimiser, "scaler": self._scaler}
+        parts = {"network": self.network, "optimiser": self._optimiser, "scaler": self._scaler}
+        return parts | ({"average": self.kept} if self._schedule.average else {})
 
     def _resume(self) -> None:
         state = read_checkpoint(self._file)

@@ -14,6 +14,7 @@ from echoview.modelling.training.bank import SegmentBank
 from echoview.modelling.training.frames import FrameStore, Stored
 from echoview.modelling.training.labels import Example
 from echoview.modelling.training.recipes import ViewRecipe
+from echoview.modelling.training.spoil import spoilt
 from echoview.runtime.inputs import CENTRE_SHARE
 
 _RARE_FROM, _MOST_REPEATS = 4, 6
@@ -24,19 +25,21 @@ class Draw(NamedTuple):
     segment: int
     anchor: int
     seed: int | None  # of the augmentation; None leaves the frames as they are
+    spoil: bool = False
 
 
-class Windows(Dataset[tuple[Array, int, int]]):
+class Windows(Dataset[Array]):
     def __init__(self, store: FrameStore, clips: Sequence[Stored], recipe: ViewRecipe) -> None:
         self._store, self._clips, self._recipe = store, clips, recipe
         self._segments = [recipe.sampling.segments(clip.frame_count, clip.fps) for clip in clips]
-        self._stills = all(clip.frame_count == 1 for clip in clips)
+        stills = all(clip.frame_count == 1 for clip in clips)
+        self._anchor_only = stills or not recipe.architecture.get("temporal", True)
 
-    def __getitem__(self, draw: Draw) -> tuple[Array, int, int]:
+    def __getitem__(self, draw: Draw) -> Array:
         clip, recipe = self._clips[draw.clip], self._recipe
         window = (
-            [0]
-            if self._stills
+            [draw.anchor]
+            if self._anchor_only
             else recipe.sampling.window(draw.anchor, clip.frame_count, clip.fps).tolist()
         )
         distinct, places = np.unique(window, return_inverse=True)
@@ -48,8 +51,9 @@ class Windows(Dataset[tuple[Array, int, int]]):
             )
         else:
             change = augment.strong if recipe.augment == "strong" else augment.paper
-            squares = change(squares, inputs.size, Rng(draw.seed))
-        return inputs.tensor(squares)[places], draw.clip, draw.segment
+            rng = Rng(draw.seed)
+            squares = change(spoilt(squares, rng) if draw.spoil else squares, inputs.size, rng)
+        return inputs.tensor(squares)[places]
 
     def new_bank(self) -> SegmentBank:
         return SegmentBank([len(segments) for segments in self._segments], self._recipe.epsilon)
@@ -58,7 +62,8 @@ class Windows(Dataset[tuple[Array, int, int]]):
         rng, draws = Rng(self._recipe.schedule.seed, epoch), []
         for clip in order:
             segment = bank.choose(clip, rng, guided=epoch >= self._recipe.random_epochs)
-            draws.append(Draw(clip, segment, rng.pick(self._segments[clip][segment]), rng.seed()))
+            anchor = rng.pick(self._segments[clip][segment])
+            draws.append(Draw(clip, segment, anchor, rng.seed(), rng.chance(self._recipe.spoil)))
         return draws
 
     def checking_draws(self) -> list[Draw]:
