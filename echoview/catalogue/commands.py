@@ -7,13 +7,15 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any, ClassVar, Protocol
 
-from echoview.catalogue.reading import read_clip, read_study
+from echoview.catalogue.reading import details_of, read_clip, read_study
 from echoview.catalogue.reviews import read_review, write_review
 from echoview.catalogue.rows import Row, Transaction, new_id
 from echoview.errors import RefusedError
 from echoview.review.clip import Answer, TimeSource
 from echoview.review.decisions import Review
-from echoview.review.study import Patient, Study, StudyDetails
+from echoview.review.study import PLAUSIBLE, Patient, Study, StudyDetails
+
+_STUDY_GONE = "That study has been merged or erased in another window."
 
 
 class Command(Protocol):
@@ -37,6 +39,25 @@ class Decide:
             _clip_row(transaction, clip_id)
             before = read_review(transaction, clip_id)
             write_review(transaction, clip_id, before, self.change(before))
+
+
+@dataclass(frozen=True)
+class Describe:
+    """Only the named fields of a study's details, so that another window's stand."""
+
+    study_id: str
+    values: Mapping[str, Any]
+    continues: bool = False  # as in Decide
+    undoable: ClassVar[bool] = True
+
+    def apply(self, transaction: Transaction) -> None:
+        for name, (least, most) in PLAUSIBLE.items():
+            if (value := self.values.get(name)) is not None and not least <= value <= most:
+                what, unit = name.split("_")
+                raise RefusedError(f"A {what} must be from {least} to {most} {unit}.")
+        before = _details(transaction, self.study_id)
+        if (after := replace(before, **self.values)) != before:
+            transaction.put("studies", self.study_id, details=json.dumps(asdict(after)))
 
 
 @dataclass(frozen=True)
@@ -99,6 +120,8 @@ class MoveClips:
             # Now no other window can undo its patient from under these clips.
             transaction.put("studies", study_id)
             if not transaction.has("clips", study_id=study_id):
+                joined = _details(transaction, target_id).joined(_details(transaction, study_id))
+                transaction.put("studies", target_id, details=json.dumps(asdict(joined)))
                 for row in transaction.find("released_studies", study_id=study_id):
                     transaction.put("released_studies", row["id"], study_id=target_id)
         return target_id
@@ -189,9 +212,15 @@ def _clip_row(transaction: Transaction, clip_id: str) -> Row:
     return row
 
 
+def _details(transaction: Transaction, study_id: str) -> StudyDetails:
+    if not (row := transaction.get("studies", study_id)):
+        raise RefusedError(_STUDY_GONE)
+    return details_of(row)
+
+
 def _study(transaction: Transaction, study_id: str) -> Study:
     if not (study := read_study(transaction, study_id)):
-        raise RefusedError("That study has been merged or erased in another window.")
+        raise RefusedError(_STUDY_GONE)
     if not any(clip.fingerprint for clip in study.clips):
         raise RefusedError("That study's files have not been read yet. Open it and locate them.")
     return study

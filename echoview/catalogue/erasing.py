@@ -1,11 +1,14 @@
 """Erases a study from the catalogue, and then from every other place that knew of it."""
 
 import json
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from echoview.catalogue import backups, released
+from echoview.catalogue.reading import archives_folder
 from echoview.catalogue.rows import Row, Transaction, new_id
 from echoview.catalogue.schema import OF_STUDY
 from echoview.catalogue.sources import remove_copy
@@ -31,6 +34,7 @@ class Erase:
             return [each for each in hashes if not transaction.has("files", **{column: each})]
 
         traces = {
+            "study": self.study_id,
             "copies": unshared("fingerprint"),
             "released_clips": unshared("released_fingerprint"),
             "released_studies": [row["id"] for row in owned["released_studies"]],
@@ -55,6 +59,9 @@ def remove_traces(path: Path, erasures: list[Row]) -> None:
         released.erase(folder, traces["released_clips"], traces["released_studies"])
         for fingerprint in traces["copies"]:
             remove_copy(folder, fingerprint)
+        for own in (archives_folder(folder, traces["study"]), folder / "outbox" / traces["study"]):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(own)
     fresh = backups.make(path)
     older = [each for each in backups.listed(path) if each != fresh]
     for each in (*older, *folder.glob("*.damaged-*"), *folder.glob("*.mending")):

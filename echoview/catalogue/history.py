@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from echoview.catalogue.commands import Command, Decide
+from echoview.catalogue.commands import Command, Decide, Describe
 from echoview.catalogue.rows import RowChange, Transaction
 from echoview.catalogue.store import Catalogue
 from echoview.errors import RefusedError
@@ -32,7 +32,7 @@ class Revert:
             if not _fits(transaction, change):
                 raise RefusedError(_OVERTAKEN)
         clips = [transaction.get("clips", each) for each in self._clip_ids()]
-        if not any(clips):  # only a study's patient changed
+        if not any(clips):  # only a study's patient or details changed
             studies = (change.id for change in self.changes if change.table == "studies")
             clips = [row for each in studies for row in transaction.find("clips", study_id=each)]
         return {row["id"]: row["study_id"] for row in clips if row}
@@ -61,14 +61,16 @@ class History:
         self._catalogue = catalogue
         self._done: list[tuple[RowChange, ...]] = []
         self._undone: list[tuple[RowChange, ...]] = []
+        self._described: set[str] = set()  # the fields of the last step; they all share one row
 
     def perform(self, command: Command) -> Any:
         result, changes = self._catalogue.perform(command)
         if command.undoable and changes:
-            if isinstance(command, Decide) and command.continues and self._follows(changes):
+            if self._continues(command) and self._follows(changes):
                 changes = (replace(changes[0], before=self._done.pop()[0].before),)
             self._done.append(changes)
             self._undone.clear()
+            self._described = set(command.values) if isinstance(command, Describe) else set()
         return result
 
     def undo(self) -> dict[str, str] | None:
@@ -77,6 +79,11 @@ class History:
 
     def redo(self) -> dict[str, str] | None:
         return self._revert(self._undone, self._done)
+
+    def _continues(self, command: Command) -> bool:
+        if isinstance(command, Describe):
+            return command.continues and set(command.values) == self._described
+        return isinstance(command, Decide) and command.continues
 
     def _follows(self, changes: tuple[RowChange, ...]) -> bool:
         last = self._done[-1] if self._done and not self._undone else ()

@@ -11,7 +11,8 @@ from echoview.catalogue.rows import DamageError, Row, Transaction
 from echoview.catalogue.sources import clip_of
 from echoview.review.clip import AnalysisInputs, Answer, ReviewedClip, TimeSource
 from echoview.review.preferences import Preferences
-from echoview.review.study import Patient, Study, StudyDetails
+from echoview.review.study import Patient, Study, StudyDetails, basis_of
+from echoview.review.versions import Version
 
 
 def read_revision(transaction: Transaction) -> str:
@@ -37,7 +38,7 @@ def read_patients(transaction: Transaction) -> list[Patient]:
 
 def read_study(transaction: Transaction, study_id: str, known: Study | None = None) -> Study | None:
     """None when it is gone. What has not changed since `known` is not read again."""
-    query = "SELECT revision, clips, final FROM study_summaries WHERE id = ?"
+    query = "SELECT revision, clips FROM study_summaries WHERE id = ?"
     summary = transaction.database.execute(query, (study_id,)).fetchone()
     if known and summary and known.revision == summary["revision"]:
         return known
@@ -60,11 +61,49 @@ def read_study(transaction: Transaction, study_id: str, known: Study | None = No
         row["uid"],
         read_patient(transaction, row["patient_id"]),
         tuple(sorted(clips, key=lambda clip: clip.order)),
-        revived(StudyDetails, json.loads(row["details"])),
-        bool(summary["final"]),
+        details_of(row),
+        read_versions(transaction, study_id),
         read_awaited(transaction, study_id),
         summary["revision"],
     )
+
+
+def details_of(study: Row) -> StudyDetails:
+    return revived(StudyDetails, json.loads(study["details"]))
+
+
+def read_versions(transaction: Transaction, study_id: str) -> tuple[Version, ...]:
+    versions = (
+        Version(
+            row["id"],
+            row["number"],
+            datetime.fromisoformat(row["finalised_at"]),
+            row["finalised_by"],
+            row["study_uid"],
+            row["basis"],
+            archive_path(transaction.folder, study_id, row["id"]),
+        )
+        for row in transaction.find("versions", study_id=study_id)
+    )
+    return tuple(sorted(versions, key=lambda version: version.number))
+
+
+def archives_folder(folder: Path, study_id: str) -> Path:
+    return folder / "reports" / study_id
+
+
+def archive_path(folder: Path, study_id: str, version_id: str) -> Path:
+    return archives_folder(folder, study_id) / f"{version_id}.zip"
+
+
+def is_final(transaction: Transaction, study: Row) -> bool:
+    """As `Study.final`, from the rows alone. Only a study with a version has its clips read."""
+    if not (versions := read_versions(transaction, study["id"])):
+        return False
+    rows = transaction.find("clips", study_id=study["id"])
+    clips = (read_clip(transaction, row["id"]) for row in rows)
+    patient = read_patient(transaction, study["patient_id"])
+    return versions[-1].basis == basis_of(study["uid"], patient, details_of(study), clips)
 
 
 def read_other_studies(

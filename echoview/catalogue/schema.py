@@ -13,7 +13,8 @@ TABLES = {
     "patients": "name TEXT, identifier TEXT, issuer TEXT, birth_date TEXT, sex TEXT, match TEXT",
     "studies": "patient_id TEXT REFERENCES patients DEFERRABLE INITIALLY DEFERRED, uid TEXT, "
     "details TEXT",
-    "versions": f"{_OF_STUDY}, finalised_at TEXT, finalised_by TEXT, content TEXT",
+    "versions": f"{_OF_STUDY}, number INT, finalised_at TEXT, finalised_by TEXT, study_uid TEXT, "
+    "basis TEXT",
     "clips": f"{_OF_STUDY}, recorded_at TEXT, time_source TEXT",
     # Apart from `clips`, so that finding a file again never stands in the way of an undo.
     "files": f"{_OF_CLIP}, fingerprint TEXT, released_fingerprint TEXT, batch TEXT, path BLOB, "
@@ -23,6 +24,7 @@ TABLES = {
     "analyses": f"{_OF_CLIP}, inputs TEXT, value TEXT",
     "settings": "value TEXT",
     "released_studies": f"{_OF_STUDY}, recorded_at TEXT, awaited TEXT",
+    "deliveries": f"{_OF_STUDY}, state TEXT, value TEXT",
     "erasures": "traces TEXT",
 }
 # Each of these keeps its study in being, and is erased with it.
@@ -46,6 +48,7 @@ _INDICES = {
     "measurements": ["clip_id"],
     "analyses": ["clip_id"],
     "released_studies": ["study_id"],
+    "deliveries": ["study_id", "state"],
     "clip_summaries": ["study_id"],
 }
 

@@ -2,15 +2,18 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
 from echoview.review.clip import ReviewedClip
+from echoview.review.versions import Version, state_digest
 
 SITTING = timedelta(hours=1)  # clips further apart than this are not taken for one examination
+PLAUSIBLE = {"height_cm": (20, 275), "weight_kg": (0.2, 650)}
+NARRATIVE = ("indication", "findings", "conclusion")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,19 @@ class StudyDetails:
     operator: str = ""
     height_cm: float | None = None
     weight_kg: float | None = None
+    site: str = ""
+    referrer: str = ""
+    indication: str = ""
+    findings: str = ""
+    conclusion: str = ""
+
+    def joined(self, other: "StudyDetails") -> "StudyDetails":
+        """For two studies that become one. The other fills gaps, and no sentence is lost."""
+        own, more = asdict(self), asdict(other)
+        values = {name: own[name] or more[name] for name in own}
+        for name in NARRATIVE:
+            values[name] = "\n\n".join(filter(None, dict.fromkeys([own[name], more[name]])))
+        return StudyDetails(**values)
 
 
 @dataclass(frozen=True)
@@ -58,13 +74,31 @@ class Study:
     patient: Patient = field(default_factory=Patient)
     clips: tuple[ReviewedClip, ...] = ()  # in acquisition order
     details: StudyDetails = field(default_factory=StudyDetails)
-    final: bool = False
+    versions: tuple[Version, ...] = ()  # of its report, the earliest first
     awaited: tuple[Path, ...] = ()  # files that release 1.0 listed, and that are not read yet
     revision: str = field(default="", compare=False)
 
     @cached_property
     def by_id(self) -> dict[str, ReviewedClip]:
         return {clip.id: clip for clip in self.clips}
+
+    @cached_property
+    def basis(self) -> str:
+        return basis_of(self.uid, self.patient, self.details, self.clips)
+
+    @property
+    def final_version(self) -> Version | None:
+        """The latest, while the study is as it was then. Otherwise its report is a draft."""
+        latest = self.versions[-1] if self.versions else None
+        return latest if latest and latest.basis == self.basis else None
+
+    @property
+    def final(self) -> bool:
+        return self.final_version is not None
+
+    @property
+    def next_number(self) -> int:
+        return self.versions[-1].number + 1 if self.versions else 1
 
     @cached_property
     def earliest(self) -> ReviewedClip | None:
@@ -94,6 +128,14 @@ class Study:
         """The same for all of a patient's studies, so that training can keep them in one split."""
         known = self.patient.identifier or self.patient.name
         return "p" + (digest(known, self.patient.birth_date) if known else digest(str(self.folder)))
+
+
+def basis_of(
+    uid: str, patient: Patient, details: StudyDetails, clips: Iterable[ReviewedClip]
+) -> str:
+    """Names all that a person answers for. No model's answer and no file's place is part of it."""
+    decided = (state_digest(clip.fingerprint, clip.recorded_at, clip.review) for clip in clips)
+    return state_digest(uid, patient, details, sorted(decided))
 
 
 def digest(*parts: str) -> str:

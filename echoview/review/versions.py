@@ -1,0 +1,60 @@
+"""A finalised report. Its files are made once and kept, so it reads the same for ever."""
+
+import hashlib
+import io
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from datetime import datetime
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from echoview.errors import ExportError
+
+
+@dataclass(frozen=True)
+class Version:
+    id: str
+    number: int  # from 1
+    finalised_at: datetime  # by the local clock
+    finalised_by: str
+    study_uid: str  # as it was then
+    basis: str  # the study's, as it was then
+    archive: Path | None = None  # None until it is in the catalogue
+
+    def files(self, suffix: str = "") -> dict[str, bytes]:
+        """By name; with ".dcm", the DICOM objects. This reads the disk."""
+        try:
+            with ZipFile(self.archive or "") as kept:
+                return {name: kept.read(name) for name in kept.namelist() if name.endswith(suffix)}
+        except (OSError, EOFError, BadZipFile, NotImplementedError, zlib.error) as error:
+            raise ExportError(
+                f"Version {self.number} of the report cannot be read from {self.archive}. "
+                "Put that file back, or finalise the report again."
+            ) from error
+
+
+def archived(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def state_digest(*values: object) -> str:
+    """Fields at their defaults play no part, so a release that adds one reopens no report."""
+    return hashlib.sha256(json.dumps(values, default=_stated, sort_keys=True).encode()).hexdigest()
+
+
+def _stated(value: object) -> object:
+    if not is_dataclass(value):
+        return str(value)
+    defaults = {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(value)
+        if each.compare
+    }
+    stated = {name: getattr(value, name) for name in defaults}
+    return {name: each for name, each in stated.items() if each != defaults[name]}

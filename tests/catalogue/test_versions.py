@@ -1,0 +1,109 @@
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import pytest
+
+from echoview.catalogue.commands import AssignPatient, Describe, MergeStudies
+from echoview.catalogue.reading import is_final
+from echoview.catalogue.rows import new_id
+from echoview.catalogue.versions import Finalise
+from echoview.errors import ExportError, RefusedError
+from echoview.review.decisions import Review
+from echoview.review.study import Patient
+from echoview.review.versions import Version, archived, state_digest
+from tests.desk import Desk
+from tests.support import echo_answer, write_loose
+
+
+def signing(study, name="Dr Eva Lind"):
+    moment = datetime(2026, 1, 5, 9)
+    version = Version(new_id(), study.next_number, moment, name, study.uid, study.basis)
+    return Finalise(study.id, version, archived({"a.dcm": b"a", "report.pdf": b"pdf"}))
+
+
+@pytest.fixture
+def clip_id(desk, tmp_path):
+    return desk.add(write_loose(tmp_path / "a/1.mp4"))
+
+
+def is_it_final(desk):
+    (study,) = desk.studies()
+    by_rows = desk.catalogue.read(lambda it: is_final(it, it.get("studies", study.id)))
+    assert by_rows == study.final
+    return study.final
+
+
+def test_two_windows_type_in_different_fields_and_undo_takes_one_field(desk, data, clip_id):
+    study_id = desk.study_of(clip_id).id
+    Desk(data).do(Describe(study_id, {"height_cm": 170}))
+    for field, text in [("findings", "N"), ("findings", "No"), ("site", "A"), ("site", "Ab")]:
+        desk.do(Describe(study_id, {field: text}, continues=True))
+    desk.undo()
+    details = desk.study_of(clip_id).details
+    assert (details.height_cm, details.findings, details.site) == (170, "No", "")
+
+
+@pytest.mark.parametrize("values", [{"height_cm": 1.7}, {"weight_kg": float("nan")}])
+def test_an_impossible_body_is_refused(desk, clip_id, values):
+    with pytest.raises(RefusedError, match="must be from"):
+        desk.do(Describe(desk.study_of(clip_id).id, values))
+
+
+def test_a_merge_keeps_what_was_typed_in_both_studies(desk, tmp_path, clip_id):
+    source = desk.study_of(desk.add(write_loose(tmp_path / "b/2.mp4", 4))).id
+    target = desk.study_of(clip_id).id
+    desk.do(Describe(source, {"findings": "Left.", "operator": "Bo", "site": "B"}))
+    desk.do(Describe(target, {"findings": "Right.", "site": "A"}))
+    desk.do(MergeStudies(source, target))
+    details = desk.study_of(clip_id).details
+    assert (details.findings, details.operator, details.site) == ("Right.\n\nLeft.", "Bo", "A")
+
+
+def test_a_person_s_change_reopens_a_report_and_a_model_s_does_not(desk, tmp_path, clip_id):
+    study = desk.study_of(clip_id)
+    assert not is_it_final(desk)
+    desk.do(signing(study))
+    desk.answer(clip_id, echo_answer())
+    assert is_it_final(desk)
+    for change in (
+        lambda: desk.decide(clip_id, note="x"),
+        lambda: desk.do(Describe(study.id, {"conclusion": "x"})),
+        lambda: desk.do(AssignPatient(study.id, Patient("Berg^Bo"))),
+    ):
+        change()
+        assert not is_it_final(desk)
+        desk.undo()
+        assert is_it_final(desk)
+    desk.add(write_loose(tmp_path / "a/2.mp4", 4))
+    assert not is_it_final(desk)
+    desk.do(signing(desk.study_of(clip_id)))
+    assert [version.number for version in desk.study_of(clip_id).versions] == [1, 2]
+
+
+def test_only_what_was_read_is_signed_and_only_by_name(desk, clip_id):
+    read = desk.study_of(clip_id)
+    with pytest.raises(RefusedError, match="named person"):
+        desk.do(signing(read, " "))
+    desk.decide(clip_id, note="from another window")
+    with pytest.raises(RefusedError, match="changed meanwhile"):
+        desk.do(signing(read))
+    assert not desk.study_of(clip_id).versions
+
+
+def test_a_version_s_files_are_kept_until_the_study_is_erased(desk, clip_id):
+    desk.do(signing(study := desk.study_of(clip_id)))
+    version = desk.study_of(clip_id).final_version
+    assert version.files(".dcm") == {"a.dcm": b"a"}
+    desk.erase(study.id)
+    assert not desk.traces("Eva Lind")
+    with pytest.raises(ExportError, match="Version 1"):
+        version.files()
+
+
+def test_a_release_that_adds_a_field_reopens_no_report():
+    @dataclass(frozen=True)
+    class Later(Review):
+        added: int = 0
+
+    assert state_digest(Later(note="x")) == state_digest(Review(note="x"))
+    assert state_digest(replace(Later(note="x"), added=1)) != state_digest(Review(note="x"))
