@@ -83,9 +83,9 @@ class Driver:
         """Between two of the picture's own pixels."""
         picture = self.pane.picture
         start, end = (picture.place(point).toPoint() for point in (start, end))
-        QTest.mousePress(picture.viewport(), LEFT, PLAIN, start)
-        QTest.mouseMove(picture.viewport(), end)
-        QTest.mouseRelease(picture.viewport(), LEFT, PLAIN, end)
+        QTest.mousePress(picture, LEFT, PLAIN, start)
+        QTest.mouseMove(picture, end)
+        QTest.mouseRelease(picture, LEFT, PLAIN, end)
         self.settle()
 
     def wheel(self, notches, modifier=PLAIN):
@@ -100,7 +100,7 @@ class Driver:
             Qt.ScrollPhase.NoScrollPhase,
             False,
         )
-        QApplication.sendEvent(self.pane.picture.viewport(), event)
+        QApplication.sendEvent(self.pane.picture, event)
         self.settle()
 
     def choose(self, command):

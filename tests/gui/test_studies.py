@@ -152,7 +152,7 @@ def test_a_patient_s_studies_are_plotted_and_compared(start, desk, ward):
     earlier = user.window.stage.panes[1]
     assert earlier.earlier.text().startswith("EARLIER STUDY · 2026-01-05 08:00")
     user.wait(lambda: earlier.picture.index == 1)  # where it was measured
-    user.click(earlier.picture.viewport())
+    user.click(earlier.picture)
     assert user.clip.id == clip_id
     user.press("G")
     table = user.dialog(TrendDialog).table

@@ -113,7 +113,7 @@ def test_side_by_side_never_mixes_patients(user, clinic):
     user.press("C", "C")
     panes = user.window.stage.panes
     assert [pane.clip.media.path.stem for pane in panes if pane.clip] == ["a1", "a2", "a3"]
-    user.click(panes[1].picture.viewport())
+    user.click(panes[1].picture)
     assert user.clip.media.path.stem == "a2"
     user.press("Ctrl+PgDown")
     assert [pane.clip.media.path.stem for pane in panes if pane.clip] == ["b1"]
