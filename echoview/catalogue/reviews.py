@@ -4,10 +4,11 @@ Two windows that decide different things about a clip therefore never touch the 
 """
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any, TypeVar
 
 from echoview.catalogue.rows import Transaction
+from echoview.measuring.calibration import StripScale
 from echoview.review.decisions import Measurement, Review
 
 T = TypeVar("T")
@@ -25,7 +26,8 @@ def read_review(transaction: Transaction, clip_id: str) -> Review:
         for table in ("decisions", "measurements")
     )
     measurements = {key: revived(Measurement, each) for key, each in sorted(measured.items())}
-    return revived(Review, decided | {"measurements": measurements})
+    review = revived(Review, decided | {"measurements": measurements})
+    return replace(review, strip=StripScale(*review.strip)) if review.strip else review
 
 
 def write_review(transaction: Transaction, clip_id: str, before: Review, after: Review) -> None:

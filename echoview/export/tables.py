@@ -7,13 +7,19 @@ from echoview import __version__
 from echoview.batch import Outcome
 from echoview.export import records
 from echoview.export.cells import csv_file
+from echoview.measuring.units import Value
+from echoview.measuring.worksheet import Row
 from echoview.review.clip import ReviewedClip
+from echoview.review.decisions import Measurement
 from echoview.review.eyes import Eye, sittings
 from echoview.review.study import Study
+from echoview.review.worksheet import worksheet_of
 from echoview.wording import NOTICE
 
 _REVIEW_COLUMNS = ("exam", "view", "starred", "side", "plane", "best_frame", "note")
 _MEASUREMENT_COLUMNS = ("kind", "frame", "length_px", "length_mm", "confirmed", "border")
+_VALUE_COLUMNS = ("label", "value", "unit")
+_WORKSHEET_COLUMNS = ("name", *_VALUE_COLUMNS, "repeats", "formula", "caution", "code", "scheme")
 
 
 def results_json(study: Study) -> bytes:
@@ -33,6 +39,7 @@ def results_json(study: Study) -> bytes:
         ],
         "eyes": [_eye(eye) for sitting in found for eye in sitting.eyes if eye.side],
         "right_minus_left_mm": found[-1].differences_mm if found else {},
+        "worksheet": _worksheet(study),
     }
     return json.dumps(content, indent=1).encode()
 
@@ -61,12 +68,41 @@ def clips_csv(study: Study) -> bytes:
 
 
 def measurements_csv(study: Study) -> bytes:
+    """A row for each value of each shape, and one for a shape that has none."""
+    columns = ["path", "side", "plane", *_MEASUREMENT_COLUMNS, "name", *_VALUE_COLUMNS, "problem"]
     rows = (
-        [str(clip.media.path), clip.side, clip.review.plane, *map(each.get, _MEASUREMENT_COLUMNS)]
+        {"path": str(clip.media.path), "side": clip.side, "plane": clip.review.plane} | each | value
         for clip in study.clips
         for each in _review(clip)["measurements"]
+        for value in each["values"] or [{}]
     )
-    return csv_file(["path", "side", "plane", *_MEASUREMENT_COLUMNS], rows)
+    return csv_file(columns, (map(row.get, columns) for row in rows))
+
+
+def worksheet_csv(study: Study) -> bytes:
+    rows = (row | {"repeats": " ".join(map(str, row["repeats"]))} for row in _worksheet(study))
+    return csv_file(_WORKSHEET_COLUMNS, (map(row.get, _WORKSHEET_COLUMNS) for row in rows))
+
+
+def _worksheet(study: Study) -> list[records.Record]:
+    sheet = worksheet_of(study)
+    return [_row(row) for row in (*sheet.measured, *sheet.derived)]
+
+
+def _row(row: Row) -> records.Record:
+    return {
+        "name": row.term.id,
+        **_value(row.value),
+        "repeats": [each.value.amount for each in row.repeats],
+        "formula": row.working or None,
+        "caution": row.caution or None,
+        "code": row.term.code.value,
+        "scheme": row.term.code.scheme,
+    }
+
+
+def _value(value: Value) -> records.Record:
+    return {"label": value.label, "value": value.amount, "unit": value.unit.ucum}
 
 
 def _eye(eye: Eye) -> records.Record:
@@ -93,18 +129,26 @@ def _record(clip: ReviewedClip) -> records.Record:
 
 
 def _review(clip: ReviewedClip) -> records.Record:
-    measurements = []
-    for each in clip.measurements.values():
-        length, border = clip.length(each), each.border if each.is_sheath else None
-        measurements.append(
-            asdict(each)
-            | {
-                "length_px": round(length.px, 1),
-                "length_mm": length.mm and round(length.mm, 1),
-                "border": border,
-                "kind": "onsd" if each.is_sheath else "distance",
-                "start": each.start,
-                "end": each.end,
-            }
-        )
-    return asdict(clip.review) | {"side": clip.side, "measurements": measurements}
+    strip = clip.review.strip
+    return asdict(clip.review) | {
+        "side": clip.side,
+        "strip": strip._asdict() if strip else None,
+        "measurements": [_measurement(clip, each) for each in clip.measurements.values()],
+    }
+
+
+def _measurement(clip: ReviewedClip, measurement: Measurement) -> records.Record:
+    length, reading = clip.length(measurement), clip.reading(measurement)
+    on_strip = reading.region.kind.is_strip if reading.region else clip.mode.is_strip
+    is_distance = measurement.shape == "line" and not on_strip
+    kind = "onsd" if measurement.is_sheath else "distance" if is_distance else measurement.shape
+    return asdict(measurement) | {
+        "length_px": round(length.px, 1),
+        "length_mm": length.mm and round(length.mm, 1),
+        "border": measurement.border if measurement.is_sheath else None,
+        "kind": kind,
+        "start": measurement.start,
+        "end": measurement.end,
+        "values": [_value(value) for value in reading.values],
+        "problem": reading.problem or None,
+    }

@@ -1,15 +1,21 @@
 """A clip with the model's answer and the person's. Where they differ, the person's counts."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from echoview.analysis import Analysis, Exam
 from echoview.echo.classifier import ViewResult
+from echoview.measuring.calibration import regions_of
+from echoview.measuring.names import NAMES
+from echoview.measuring.readings import Reading, read
+from echoview.measuring.shapes import NO_SCALE
 from echoview.media.clip import Clip, Identity, Region
 from echoview.media.discovery import natural_order
+from echoview.media.regions import Mode
 from echoview.media.scale import Length, measure, scaled_regions
 from echoview.onsd.calipers import Calipers
 from echoview.onsd.sweep import OnsdResult
@@ -49,9 +55,26 @@ class Answer:
     analysis: Analysis
 
 
-def proposed(calipers: Calipers, frame: int) -> Measurement:
+class NamedStretch(NamedTuple):
+    """A part of a clip that holds several views."""
+
+    start: int
+    stop: int
+    code: str
+    confirmed: bool
+
+
+Change = Callable[[Review], Review]
+
+
+def proposed(calipers: Calipers, frame: int, nerve: Calipers | None = None) -> Measurement:
     return Measurement(
-        frame, (calipers.start, calipers.end), SHEATH, confirmed=False, retina=calipers.retina
+        frame,
+        (calipers.start, calipers.end),
+        SHEATH,
+        confirmed=False,
+        retina=calipers.retina,
+        nerve=(nerve.start, nerve.end) if nerve else None,
     )
 
 
@@ -100,8 +123,15 @@ class ReviewedClip:
         return automatic.analysis if automatic and suits else None
 
     @property
+    def mode(self) -> Mode:
+        review = self.review
+        return Mode(review.strip.mode if review.strip else review.mode or self.media.mode)
+
+    @property
     def view_result(self) -> ViewResult | None:
-        return self.analysis.view if self.analysis and self.exam == Exam.ECHO else None
+        """A strip has no view to guess."""
+        has_view = self.exam == Exam.ECHO and not self.mode.is_strip
+        return self.analysis.view if self.analysis and has_view else None
 
     @property
     def onsd_result(self) -> OnsdResult | None:
@@ -111,7 +141,7 @@ class ReviewedClip:
     def exam(self) -> Exam | None:
         """A decision implies its exam, so that a new model cannot hide it."""
         review = self.review
-        if review.exam or review.view:
+        if review.exam or review.view or review.stretch_views:
             return Exam(review.exam or Exam.ECHO)
         measured = any(each.is_sheath for each in review.measurements.values())
         if measured or review.best_frame is not None or review.key_frames is not None:
@@ -120,10 +150,79 @@ class ReviewedClip:
 
     @property
     def view(self) -> str | None:
-        """Confirmed or accepted; None while it is unsure."""
+        """Confirmed or accepted; None while it is unsure. Of several, the one held longest."""
         if self.review.view and self.exam == Exam.ECHO:
             return self.review.view
+        if self.stretches:
+            return max(self.stretches, key=lambda one: (one.confirmed, one.stop - one.start)).code
         return self.view_result.code if self.view_result and self.view_result.accepted else None
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        codes = [each.code for each in self.stretches] or [self.view]
+        return tuple(dict.fromkeys(filter(None, codes)))
+
+    @property
+    def family(self) -> str | None:
+        """Accepted, where the view itself is unsure."""
+        family = self.view_result.family if self.view_result and not self.view else None
+        return family.code if family and family.accepted else None
+
+    @property
+    def exam_unsure(self) -> bool:
+        """Nothing but a weak guess says what kind of scan it is."""
+        weak = self.analysis is not None and not self.analysis.exam_accepted
+        named = self.review.exam or self.view or self.family or self.mode.is_strip
+        return weak and not named and self.exam != Exam.ONSD
+
+    @cached_property
+    def stretches(self) -> tuple[NamedStretch, ...]:
+        """The person's, and those of the model's that overlap none of them."""
+        if self.review.view or self.exam != Exam.ECHO:
+            return ()
+        own = [NamedStretch(*each, confirmed=True) for each in self.review.stretch_views]
+        suggested = [
+            NamedStretch(each.start, each.stop, each.code, confirmed=False)
+            for each in (self.view_result.stretches if self.view_result else ())
+            if all(each.stop <= other.start or other.stop <= each.start for other in own)
+        ]
+        return tuple(sorted(own + suggested))
+
+    def stretch_at(self, index: int) -> NamedStretch | None:
+        """Between two stretches, the nearer."""
+        return min(
+            self.stretches,
+            key=lambda each: max(each.start - index, index - each.stop + 1),
+            default=None,
+        )
+
+    def view_at(self, index: int) -> str | None:
+        return stretch.code if (stretch := self.stretch_at(index)) else self.view
+
+    def naming(self, code: str, index: int | None = None) -> Change:
+        """With a frame, only for its stretch, if the clip holds several views."""
+        if index is not None and (stretch := self.stretch_at(index)):
+            return lambda review: review.with_stretch_view(stretch.start, stretch.stop, code)
+        return lambda review: review.with_view(code)
+
+    def confirming(self) -> Change | None:
+        """Agrees with what is shown. A sweep's calipers are confirmed on their own frame."""
+        if self.exam == Exam.ONSD:
+            return None
+        if self.mode.is_strip:
+            return lambda review: replace(review, mode=self.mode.value)
+        if self.exam == Exam.OTHER:
+            return lambda review: replace(review, exam=Exam.OTHER.value)
+        if self.stretches:
+            return self._confirm_stretches
+        code = self.review.view or (self.view_result.code if self.view_result else "")
+        return self.naming(code) if code else None
+
+    def _confirm_stretches(self, review: Review) -> Review:
+        for each in self.stretches:
+            if not each.confirmed:
+                review = review.with_stretch_view(each.start, each.stop, each.code)
+        return review
 
     @property
     def side(self) -> str:
@@ -156,6 +255,12 @@ class ReviewedClip:
     def regions(self) -> tuple[Region, ...]:
         return scaled_regions(self.media, self.review.mm_per_px) if self.fingerprint else ()
 
+    @cached_property
+    def all_regions(self) -> tuple[Region, ...]:
+        """With the strips, whose units are not millimetres."""
+        scales = (self.review.mm_per_px, self.review.strip)
+        return regions_of(self.media, self.mode, *scales) if self.fingerprint else ()
+
     @property
     def measurements(self) -> dict[str, Measurement]:
         """The person's, and the model's proposal while its frame is still the best one."""
@@ -167,7 +272,7 @@ class ReviewedClip:
             or self.best_frame != result.best_frame
         ):
             return review.standing
-        proposal = proposed(result.calipers, result.best_frame)
+        proposal = proposed(result.calipers, result.best_frame, result.nerve)
         return {sheath_key(result.best_frame): proposal} | review.standing
 
     @property
@@ -175,8 +280,28 @@ class ReviewedClip:
         standing = self.review.standing.values() if self.exam == Exam.ONSD else ()
         return [each for each in standing if each.is_sheath and each.confirmed]
 
+    def reading(self, measurement: Measurement) -> Reading:
+        return read(measurement, self.regions if measurement.is_sheath else self.all_regions)
+
+    def caption(self, measurement: Measurement) -> str:
+        """Its name and chief value, which is never in pixels."""
+        reading, name = self.reading(measurement), NAMES.get(measurement.name)
+        label = "ONSD" if measurement.is_sheath else name.label if name else ""
+        if reading.values:
+            text = f"{label or reading.values[0].label} {reading.values[0].text}"
+        else:
+            lack = "no scale" if reading.problem == NO_SCALE else "no value"
+            text = f"{label}: {lack}" if label else lack.capitalize()
+        return text if measurement.confirmed else f"{text} (proposed)"
+
     def length(self, measurement: Measurement) -> Length:
-        return measure(self.regions, measurement.start, measurement.end)
+        """Between its ends, in millimetres only if it is a line that has a distance."""
+        region = self.reading(measurement).region if measurement.shape == "line" else None
+        flat = region and not region.kind.is_strip
+        return measure(self.regions if flat else (), measurement.start, measurement.end)
+
+    def nerve_length(self, sheath: Measurement) -> Length | None:
+        return measure(self.regions, *sheath.nerve) if sheath.nerve else None
 
     def offset(self, measurement: Measurement) -> Length | None:
         """From the retina to the calipers."""
@@ -187,13 +312,24 @@ class ReviewedClip:
 
     @property
     def status(self) -> Status:
-        decided = {
-            Exam.ECHO: self.review.view,
-            Exam.ONSD: self.confirmed_sheaths or self.review.unmeasurable,
-            Exam.OTHER: self.review.exam,
-        }
-        if self.exam and decided[self.exam]:
+        if self._is_decided():
             return Status.CONFIRMED
         if not self.analysis:
             return Status.FAILED if self.error else Status.WAITING
-        return Status.UNSURE if self.exam == Exam.ECHO and not self.view else Status.SUGGESTED
+        lacks_view = self.exam == Exam.ECHO and not self.view and not self.mode.is_strip
+        return Status.UNSURE if lacks_view or self.exam_unsure else Status.SUGGESTED
+
+    @property
+    def settled(self) -> bool:
+        """Nothing is left to decide. A strip needs no view."""
+        return self.status == Status.CONFIRMED or (self.mode.is_strip and self.exam != Exam.ONSD)
+
+    def _is_decided(self) -> bool:
+        review = self.review
+        if self.exam == Exam.ONSD:
+            return bool(self.confirmed_sheaths) or review.unmeasurable
+        if self.mode.is_strip and (review.mode or review.strip):
+            return True
+        if self.stretches:
+            return all(each.confirmed for each in self.stretches)
+        return bool(review.view if self.exam == Exam.ECHO else review.exam)

@@ -1,9 +1,10 @@
 """What a person decided about one clip. No model ever writes here."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from echoview.arrays import Point
+from echoview.measuring.calibration import StripScale
+from echoview.measuring.shapes import Shape
 
 SIDES = {"R": "Right eye", "L": "Left eye", "": "Eye not set"}
 PLANES = ("", "transverse", "sagittal")
@@ -17,11 +18,12 @@ class Measurement:
 
     frame: int
     points: tuple[Point, ...]
-    name: str = ""  # what was measured; empty for a plain distance
-    shape: Literal["point", "line", "trace"] = "line"
+    name: str = ""  # what was measured; empty for a plain shape
+    shape: Shape = "line"
     confirmed: bool = True
-    retina: Point | None = None  # this and the border belong to a sheath
+    retina: Point | None = None  # this and the rest belong to a sheath
     border: str = "outer"
+    nerve: tuple[Point, Point] | None = None  # its borders, as the model saw them
 
     @property
     def start(self) -> Point:
@@ -54,6 +56,20 @@ class Review:
     key_frames: tuple[int, ...] | None = None  # empty: the person found no measurable frame
     proposal_dismissed: bool = False
     measurements: dict[str, Measurement] = field(default_factory=dict)  # by a key of their own
+    stretch_views: tuple[tuple[int, int, str], ...] = ()  # start, stop and view, instead of `view`
+    mode: str = ""
+    strip: StripScale | None = None
+    mask_outlines: tuple[tuple[Point, ...], ...] = ()  # what a de-identified copy keeps
+
+    def with_view(self, code: str) -> "Review":
+        """For the whole clip."""
+        return replace(self, view=code, stretch_views=(), exam=self.exam and "echo")
+
+    def with_stretch_view(self, start: int, stop: int, code: str) -> "Review":
+        """Kept by its frames, so that it outlasts the model that found the stretch."""
+        apart = [each for each in self.stretch_views if each[1] <= start or stop <= each[0]]
+        named = tuple(sorted([*apart, (start, stop, code)]))
+        return replace(self.with_view(""), stretch_views=named)
 
     @property
     def unmeasurable(self) -> bool:

@@ -1,0 +1,61 @@
+"""A strip that a person calibrates, as in a video, and the regions that then apply."""
+
+import math
+from typing import NamedTuple
+
+from echoview.arrays import Point
+from echoview.measuring.errors import MeasuringError
+from echoview.media.clip import Clip
+from echoview.media.regions import Mode, Region
+from echoview.media.scale import scaled_regions
+
+_SHORTEST_PX = 10  # on a shorter line, a pixel's slip is an error of over a tenth
+
+
+class StripScale(NamedTuple):
+    """Flat, so that `StripScale(*stored)` restores it from JSON."""
+
+    mode: str
+    box: tuple[int, int, int, int]
+    seconds_per_px: float
+    down_per_px: float  # in mm or in cm/s
+    baseline_y: float | None
+
+    @property
+    def region(self) -> Region:
+        reference = None if self.baseline_y is None else (self.box[0], self.baseline_y)
+        return Region(self.box, (self.seconds_per_px, self.down_per_px), Mode(self.mode), reference)
+
+
+def calibrate_strip(
+    mode: Mode,
+    corners: tuple[Point, Point],
+    *,
+    time_line: tuple[Point, Point],
+    seconds: float,
+    scale_line: tuple[Point, Point],
+    amount: float,
+) -> StripScale:
+    """`scale_line` spans `amount` mm in M-mode, or goes from the baseline to `amount` cm/s."""
+    if not mode.is_strip:
+        raise ValueError("only a strip has time across it")
+    if not (0 < seconds < math.inf and 0 < abs(amount) < math.inf):
+        raise MeasuringError("The time and the scale must be numbers above zero.")
+    (left, right), (top, bottom) = (sorted(map(round, axis)) for axis in zip(*corners, strict=True))
+    across, down = abs(time_line[1][0] - time_line[0][0]), scale_line[1][1] - scale_line[0][1]
+    if min(across, abs(down), right - left, bottom - top) < _SHORTEST_PX:
+        raise MeasuringError("Draw longer lines: one along the time marks, one along the scale.")
+    box = (left, top, right + 1, bottom + 1)
+    if mode is Mode.M_MODE:
+        return StripScale(mode.value, box, seconds / across, abs(amount / down), None)
+    return StripScale(mode.value, box, seconds / across, amount / down, scale_line[0][1])
+
+
+def regions_of(
+    clip: Clip, mode: Mode, mm_per_px: float | None, strip: StripScale | None
+) -> tuple[Region, ...]:
+    """A person's strip replaces the file's. Their `mm_per_px` serves where the file has none."""
+    strips = [strip.region] if strip else [one for one in clip.all_regions if one.kind.is_strip]
+    # Until its strip is marked off, millimetres would be read across a time axis.
+    unmarked = mode.is_strip and not strips
+    return (*strips, *scaled_regions(clip, None if unmarked else mm_per_px))

@@ -1,0 +1,145 @@
+"""Every named measurement, once. An id is stored with reviews, so it never changes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from echoview.measuring.shapes import Quantity, Shape
+from echoview.measuring.units import Unit
+from echoview.media.regions import Mode
+
+PRIVATE_SCHEME = "99ECHOVIEW"
+
+
+class Code(NamedTuple):
+    value: str
+    scheme: str = "LN"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A line of the worksheet."""
+
+    id: str
+    label: str
+    title: str  # in full; it fits a DICOM Code Meaning
+    unit: Unit
+    code: Code  # from CID 12300 wherever that has one
+
+
+@dataclass(frozen=True)
+class Name(Term):
+    """A term that is drawn."""
+
+    tool: Shape
+    quantity: Quantity
+    modes: tuple[Mode, ...]
+    views: tuple[str, ...]  # empty for a strip, which has no view
+    key: str  # within a mode and view it has one meaning; empty if only another name gives it
+    hint: str
+    also: tuple[str, ...] = ()  # what the same shape gives, unless that was measured itself
+
+
+_FLAT = (Mode.TWO_D, Mode.COLOUR)
+_LEFT_VENTRICLE = ("PLAX", "PSAX_MV", "PSAX_PM")
+_DIASTOLE, _SYSTOLE = "At end-diastole", "At end-systole"
+
+
+def _line(id: str, label: str, title: str, code: str, key: str, hint: str, *views: str) -> Name:
+    return Name(
+        id, label, title, Unit.MM, Code(code), "line", Quantity.DISTANCE, _FLAT, views, key, hint
+    )
+
+
+def _in_m_mode(name: Name, code: str) -> Name:
+    """The two methods give different values, so they are never averaged together."""
+    label, title = f"{name.label} (M-mode)", f"{name.title}, M-mode"
+    own = replace(name, id=f"{name.id}_m", label=label, title=title, code=Code(code))
+    return replace(own, modes=(Mode.M_MODE,), views=())
+
+
+def _volume(phase: str, view: str, code: str, key: str) -> Name:
+    word, moment = ("diastolic", _DIASTOLE) if phase == "EDV" else ("systolic", _SYSTOLE)
+    title = f"Left ventricular end-{word} volume, {view}"
+    hint = f"{moment}, trace from one side of the mitral annulus, round the apex, to the other"
+    term = (f"{phase}_{view}".lower(), f"LV {phase} {view}", title, Unit.ML, Code(code))
+    return Name(*term, "trace", Quantity.VOLUME, _FLAT, (view,), key, hint)
+
+
+def _peak(id: str, label: str, title: str, code: str, key: str, unit: Unit) -> Name:
+    term = (id, label, title, unit, Code(code))
+    return Name(*term, "point", Quantity.VELOCITY, (Mode.SPECTRAL,), (), key, "Click the peak")
+
+
+def _vti(id: str, label: str, title: str, code: str, key: str, *also: str) -> Name:
+    term = (id, label, title, Unit.CM, Code(code))
+    hint = "Trace one beat's envelope, from the baseline to the baseline"
+    return Name(*term, "trace", Quantity.VTI, (Mode.SPECTRAL,), (), key, hint, also)
+
+
+# fmt: off
+_IVSD = _line("ivsd", "IVSd", "Interventricular septum in diastole", "79969-2", "V",
+              f"{_DIASTOLE}, across the septum", *_LEFT_VENTRICLE)
+_LVIDD = _line("lvidd", "LVIDd", "Left ventricular internal dimension in diastole", "80007-8", "E",
+               f"{_DIASTOLE}, across the cavity at the mitral leaflets' tips", *_LEFT_VENTRICLE)
+_LVIDS = _line("lvids", "LVIDs", "Left ventricular internal dimension in systole", "80011-0", "Z",
+               f"{_SYSTOLE}, across the cavity at the mitral leaflets' tips", *_LEFT_VENTRICLE)
+_LVPWD = _line("lvpwd", "LVPWd", "Left ventricular posterior wall in diastole", "80031-8", "P",
+               f"{_DIASTOLE}, across the posterior wall", *_LEFT_VENTRICLE)
+_ROOT = _line("aortic_root", "Aortic root", "Aortic root diameter", "79953-6", "A",
+              f"{_DIASTOLE}, across the sinuses, leading edge to leading edge", "PLAX", "PSAX_AV")
+_ATRIUM = _line("la", "Left atrium", "Left atrial anteroposterior diameter", "79975-9", "L",
+                f"{_SYSTOLE}, behind the aortic root", "PLAX", "PSAX_AV")
+_IVC = replace(_line("ivc", "IVC", "Inferior vena cava diameter", "79967-6", "J",
+                     "At its widest, 1 to 2 cm from the right atrium", "IVC"),
+               modes=(*_FLAT, Mode.M_MODE))
+_AV_VTI = _vti("av_vti", "AV VTI", "Aortic valve velocity-time integral", "79965-0", "Shift+V",
+               "av_vmax", "av_mean_gradient")
+
+_TABLE = (
+    _IVSD, _LVIDD, _LVIDS, _LVPWD,
+    _in_m_mode(_IVSD, "79968-4"), _in_m_mode(_LVIDD, "80008-6"),
+    _in_m_mode(_LVIDS, "80012-8"), _in_m_mode(_LVPWD, "80032-6"),
+    _volume("EDV", "A4C", "79999-9", "E"), _volume("ESV", "A4C", "80004-5", "Z"),
+    _volume("EDV", "A2C", "79998-1", "E"), _volume("ESV", "A2C", "80003-7", "Z"),
+    _line("lvot", "LVOT", "Left ventricular outflow tract diameter", "80028-4", "O",
+          "In mid-systole, just below the valve, inner edge to inner edge", "PLAX", "A3C"),
+    _ROOT, _in_m_mode(_ROOT, "79953-6"),
+    _ATRIUM, _in_m_mode(_ATRIUM, "79977-5"),
+    replace(_line("tapse", "TAPSE", "Tricuspid annular plane systolic excursion", "77903-3", "R",
+                  "From the annulus at end-diastole to its peak"), modes=(Mode.M_MODE,)),
+    _IVC,
+    replace(_IVC, id="ivc_sniff", label="IVC on sniff", key="Shift+J", hint="At its narrowest",
+            title="Inferior vena cava diameter on inspiration",
+            code=Code("IVC_SNIFF", PRIVATE_SCHEME)),
+    _peak("mv_e", "MV E", "Mitral E-wave peak velocity", "80070-6", "E", Unit.CM_PER_S),
+    _peak("mv_a", "MV A", "Mitral A-wave peak velocity", "80066-4", "A", Unit.CM_PER_S),
+    Name("mv_dt", "MV DT", "Mitral deceleration time", Unit.MS, Code("78191-4"), "line",
+         Quantity.DECELERATION_TIME, (Mode.SPECTRAL,), (), "Z",
+         "From the E wave's peak, down its slope", ("mv_e",)),
+    _peak("e_septal", "Septal e'", "Mitral septal e' velocity", "79911-4", "M", Unit.CM_PER_S),
+    _peak("e_lateral", "Lateral e'", "Mitral lateral e' velocity", "80054-0", "L",
+          Unit.CM_PER_S),
+    _peak("lvot_vmax", "LVOT Vmax", "Left ventricular outflow tract peak velocity", "80029-2", "O",
+          Unit.M_PER_S),
+    _vti("lvot_vti", "LVOT VTI", "Left ventricular outflow tract velocity-time integral",
+         "80030-0", "Shift+O", "lvot_vmax"),
+    _peak("av_vmax", "AV Vmax", "Aortic valve peak velocity", "79964-3", "V", Unit.M_PER_S),
+    _AV_VTI,
+    replace(_AV_VTI, id="av_mean_gradient", label="AV mean gradient", unit=Unit.MMHG, key="",
+            title="Aortic valve mean gradient", code=Code("79962-7"), also=(),
+            quantity=Quantity.MEAN_GRADIENT),
+    _peak("tr_vmax", "TR Vmax", "Tricuspid regurgitation peak velocity", "79921-3", "R",
+          Unit.M_PER_S),
+)
+# fmt: on
+NAMES = {name.id: name for name in _TABLE}
+
+
+def drawn_in(mode: Mode) -> list[Name]:
+    return [name for name in _TABLE if name.key and mode in name.modes]
+
+
+def offered(mode: Mode, views: Collection[str] = ()) -> list[Name]:
+    """The usual names for a clip that shows one of these views. No two have the same key."""
+    return [name for name in drawn_in(mode) if mode.is_strip or set(name.views) & set(views)]

@@ -1,0 +1,142 @@
+"""What a point, a line or a trace measures, in the units of the region that holds it."""
+
+import math
+from collections.abc import Sequence
+from enum import Enum
+from typing import Literal
+
+import numpy as np
+
+from echoview.arrays import Array, Point
+from echoview.measuring.errors import MeasuringError
+from echoview.measuring.outlines import area_mm2
+from echoview.measuring.units import Unit
+from echoview.media.regions import Mode, Region
+from echoview.media.scale import region_at
+
+Shape = Literal["point", "line", "trace"]
+_FEWEST_POINTS = {"point": 1, "line": 2, "trace": 3}
+NO_SCALE = "This clip has no scale. Calibrate it first."
+NO_BASELINE = "The file does not say where this spectrum's baseline is. Calibrate the strip."
+
+
+class Quantity(Enum):
+    DISTANCE = "Distance", Unit.MM
+    AREA = "Area", Unit.CM2
+    VOLUME = "Volume", Unit.ML
+    DEPTH = "Depth", Unit.MM
+    TIME = "Time", Unit.MS
+    SLOPE = "Slope", Unit.CM_PER_S
+    VTI = "VTI", Unit.CM
+    VELOCITY = "Velocity", Unit.CM_PER_S  # a line's or a trace's highest; it has no sign
+    ACCELERATION = "Slope", Unit.CM_PER_S2
+    DECELERATION_TIME = "Deceleration time", Unit.MS
+    PEAK_GRADIENT = "Peak gradient", Unit.MMHG
+    MEAN_GRADIENT = "Mean gradient", Unit.MMHG
+
+    def __init__(self, label: str, unit: Unit) -> None:
+        self.label, self.unit = label, unit
+
+
+Amounts = dict[Quantity, float]  # in millimetres, seconds and mmHg; the chief one first
+
+
+def tools(mode: Mode) -> tuple[Shape, ...]:
+    """The shapes that measure something in a region of this kind."""
+    if mode is Mode.SPECTRAL:
+        return "point", "line", "trace"
+    return ("point", "line") if mode is Mode.M_MODE else ("line", "trace")
+
+
+def region_for(regions: Sequence[Region], points: Sequence[Point]) -> Region:
+    """A strip goes first, since scanners draw it over the bottom of the sector's box."""
+    if not regions:
+        raise MeasuringError(NO_SCALE)
+    strips = [each for each in regions if each.kind.is_strip and any(map(each.holds, points))]
+    region = (
+        next((strip for strip in strips if all(map(strip.holds, points))), None)
+        if strips
+        else region_at(tuple(each for each in regions if not each.kind.is_strip), *points)
+    )
+    if not region:
+        raise MeasuringError("Keep the whole shape inside one calibrated part of the picture.")
+    return region
+
+
+def amounts(region: Region, shape: Shape, points: Sequence[Point]) -> Amounts:
+    if shape not in tools(region.kind):
+        raise MeasuringError(f"A {shape} measures nothing in {region.kind.label}.")
+    if len(set(points)) < _FEWEST_POINTS[shape]:
+        raise MeasuringError(f"The {shape} is too short.")
+    placed = in_units(region, points)
+    if not region.kind.is_strip:
+        if shape == "trace":
+            return {Quantity.AREA: area_mm2(placed)}
+        return {Quantity.DISTANCE: math.dist(placed[0], placed[-1])}
+    anchored = region.reference_px is not None
+    if region.kind is Mode.M_MODE:
+        return _in_m_mode(placed, shape, anchored=anchored)
+    if shape == "line":
+        return _spectral_line(placed, anchored=anchored)
+    if not anchored:
+        raise MeasuringError(NO_BASELINE)
+    return _envelope(placed) if shape == "trace" else _peak(abs(placed[0, 1]))
+
+
+def in_units(region: Region, points: Sequence[Point]) -> Array:
+    """In millimetres and seconds. Without a reference pixel, only differences mean anything."""
+    placed = np.array([region.value_at(at) or np.multiply(at, region.per_px) for at in points])
+    return placed * (1, Unit.CM_PER_S.size) if region.kind is Mode.SPECTRAL else placed
+
+
+def gradient_mmhg(velocity_mm_per_s: float) -> float:
+    """The simplified Bernoulli equation."""
+    return 4 * (velocity_mm_per_s / Unit.M_PER_S.size) ** 2
+
+
+def _in_m_mode(placed: Array, shape: Shape, *, anchored: bool) -> Amounts:
+    if shape == "point":
+        if not anchored:
+            raise MeasuringError("This strip does not say where depth starts. Draw a line.")
+        return {Quantity.DEPTH: abs(float(placed[0, 1]))}
+    time, rise = np.abs(placed[-1] - placed[0]).tolist()
+    timed = {Quantity.TIME: time, Quantity.SLOPE: rise / time} if time else {}
+    return {Quantity.DISTANCE: rise} | timed
+
+
+def _peak(velocity: float) -> Amounts:
+    return {Quantity.VELOCITY: float(velocity), Quantity.PEAK_GRADIENT: gradient_mmhg(velocity)}
+
+
+def _spectral_line(placed: Array, *, anchored: bool) -> Amounts:
+    (start, first), (end, last) = sorted([placed[0].tolist(), placed[-1].tolist()])
+    found: Amounts = {}
+    if time := end - start:
+        found = {Quantity.TIME: time, Quantity.ACCELERATION: abs(last - first) / time}
+    if anchored:
+        found[Quantity.VELOCITY] = max(abs(first), abs(last))
+        if time and abs(last) < abs(first):  # the line is carried on to the baseline
+            found[Quantity.DECELERATION_TIME] = time * first / (first - last)
+    if not found:
+        raise MeasuringError(NO_BASELINE)
+    return found
+
+
+def _envelope(placed: Array) -> Amounts:
+    """Steps back in time subtract, so a hand that wavers adds nothing."""
+    times, velocities = placed.T
+    side = np.sign(velocities[np.abs(velocities).argmax()])
+    speeds = np.maximum(velocities * side, 0)  # what strays across the baseline is no flow
+    steps, before, after = np.diff(times), speeds[:-1], speeds[1:]
+    integral = abs(float(steps @ (before + after))) / 2
+    if not integral:
+        raise MeasuringError("The trace encloses nothing. Follow one beat's envelope.")
+    squares = abs(float(steps @ (before**2 + before * after + after**2))) / 3
+    flowing = np.flatnonzero(before + after)
+    duration = float(np.ptp(times[[*flowing, *flowing + 1]]))
+    return {
+        Quantity.VTI: integral,
+        **_peak(float(speeds.max())),
+        Quantity.MEAN_GRADIENT: gradient_mmhg(math.sqrt(squares / duration)),
+        Quantity.TIME: duration,
+    }
