@@ -92,20 +92,20 @@ class Analyzer:
             return Analysis(Exam.OTHER)
         field = find_field(clip)
         kind, sure = (
-            recognise(self._model("exam"), clip, field) if exam == "auto" else (Exam(exam), True)
+            recognise(self.model("exam"), clip, field) if exam == "auto" else (Exam(exam), True)
         )
         if kind == Exam.ONSD:
             scans = _scans(clip, mm_per_px)
-            onsd = judge_sweep(self._model("onsd"), self._model("sheath"), clip, scans, progress)
+            onsd = judge_sweep(self.model("onsd"), self.model("sheath"), clip, scans, progress)
             return Analysis(kind, onsd=onsd, models=self._versions("onsd", "sheath"))
         if kind == Exam.OTHER:
             return Analysis(kind, models=self._versions("exam"), exam_accepted=sure)
-        view = Classifier(self._model("view")).classify(clip, field, progress)
+        view = Classifier(self.model("view")).classify(clip, field, progress)
         return Analysis(kind, view=view, models=self._versions("view"), exam_accepted=sure)
 
     def propose(self, clip: Clip, index: int, *, mm_per_px: float | None = None) -> Proposal:
         """The widths on one frame, from that frame alone."""
-        return judge_frame(self._model("sheath"), clip, index, _scans(clip, mm_per_px))
+        return judge_frame(self.model("sheath"), clip, index, _scans(clip, mm_per_px))
 
     def propose_calipers(
         self, clip: Clip, index: int, *, mm_per_px: float | None = None
@@ -113,7 +113,8 @@ class Analyzer:
         """None when the sheath's borders are unclear."""
         return self.propose(clip, index, mm_per_px=mm_per_px).calipers
 
-    def _model(self, task: str) -> Model:
+    def model(self, task: str) -> Model:
+        """The loaded `exam`, `view`, `onsd` or `sheath` bundle."""
         with self._loading:
             if task not in self._models:
                 self._models[task] = self.engine.load(self._bundles[task])
