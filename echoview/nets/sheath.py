@@ -1,5 +1,7 @@
 """Small U-Nets that find the globe, the sheath and the nerve. One's encoder feeds the scorer."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -46,6 +48,21 @@ class OcularEncoder(nn.Module):
         return (features + self.summary(self.pyramid(frames.flip(3))[2])) / 2
 
 
+class _InFloat32(nn.Conv2d):
+    """On a CPU, a wide depthwise kernel's gradient takes ten times as long in bfloat16."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(maps.float())
+
+    @classmethod
+    def like(cls, layer: Any) -> "_InFloat32":
+        width = layer.groups
+        made = cls(width, width, layer.kernel_size, layer.stride, layer.padding, 1, width, False)
+        made.weight = layer.weight
+        return made
+
+
 def _short_mobilenet(pretrained: Pretrained) -> tuple[nn.Sequential, nn.Sequential]:
     import timm  # slow to import, and a ResNet does without it
 
@@ -58,6 +75,8 @@ def _short_mobilenet(pretrained: Pretrained) -> tuple[nn.Sequential, nn.Sequenti
     conv, norm, first, second, third = map(
         whole.get_submodule, ("conv_stem", "bn1", "blocks.0", "blocks.1", "blocks.2")
     )
+    for name in ("0.dw_start.conv", "0.dw_mid.conv"):
+        third.set_submodule(name, _InFloat32.like(third.get_submodule(name)))
     last = nn.Sequential(third, _convolution(96, 128, 1))
     return nn.Sequential(conv, norm, first), nn.Sequential(second, last)
 
