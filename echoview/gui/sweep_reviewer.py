@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from echoview.gui.clip_actor import ClipActor
 from echoview.gui.parts import Parts
-from echoview.onsd.calipers import Calipers
+from echoview.onsd.proposal import Proposal
 from echoview.review.clip import ReviewedClip, proposed
 from echoview.review.decisions import BORDERS, PLANES, Review, sheath_key
+from echoview.review.sweep_remarks import UNCLEAR
 
 
 class SweepReviewer(ClipActor):
@@ -52,21 +53,23 @@ class SweepReviewer(ClipActor):
         clip, index = self.clip, self.player.index
         key = sheath_key(index)
 
-        def place(found: Calipers | None) -> None:
-            if not found:
-                self._session.hint.emit(
-                    "The sheath's borders are unclear in this frame, so nothing is proposed. O "
-                    "draws them."
-                )
+        def place(found: Proposal) -> None:
+            if not found.calipers:
+                why = UNCLEAR if found.sheath_unclear else "No sheath is found in this frame."
+                self._session.hint.emit(f"{why} O draws the calipers.")
                 return
-            proposal = proposed(found, index)
+            proposal = proposed(found.calipers, index, found.nerve)
             self._session.decide(
                 lambda review: review.with_measurement(key, review.standing.get(key, proposal)),
                 clip.id,
             )
 
-        if key not in clip.measurements:
-            self._session.analysis.propose(clip, index, place)
+        if key not in clip.measurements and (analyzer := self._session.analysis.analyzer):
+            self._session.analysis.lane.submit(
+                lambda _: analyzer.propose(clip.media, index, mm_per_px=clip.review.mm_per_px),
+                place,
+                self._session.problem.emit,
+            )
 
     def switch_border(self) -> None:
         key = sheath_key(self.player.index)

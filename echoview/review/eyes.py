@@ -6,7 +6,6 @@ Values are pooled only within a study, a side, a border and an hour.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from statistics import fmean
 
 from echoview.review.clip import TimeSource
 from echoview.review.decisions import BORDERS, SIDES
@@ -39,7 +38,9 @@ class Eye:
 
     @property
     def mean_mm(self) -> float:
-        return round(fmean(self.values_mm), 1)
+        """A half goes up, as on paper. Floats would send it either way."""
+        tenths, count = round(10 * sum(self.values_mm)), len(self.readings)
+        return (2 * tenths + count) // (2 * count) / 10
 
     @property
     def spread_mm(self) -> float:

@@ -10,6 +10,7 @@ from echoview.gui.widgets import Choice, action_button, column, label, row
 from echoview.onsd.choice import MOST_CANDIDATES
 from echoview.review.clip import ReviewedClip
 from echoview.review.decisions import PLANES, SIDES
+from echoview.review.sweep_remarks import sweep_remarks
 
 
 class SweepPanel(QWidget):
@@ -27,10 +28,14 @@ class SweepPanel(QWidget):
             {plane: plane.capitalize() or "Plane not set" for plane in PLANES},
             lambda plane: self.decided.emit({"plane": plane}),
         )
+        self.warnings = label(role="warning", wrap=True)
+        self.remarks = label(role="muted", wrap=True)
         self._scale = label(role="muted", wrap=True)
         self._calibrate = action_button(actions["scale"], "Set the scale")
         self.setLayout(
             column(
+                self.warnings,
+                self.remarks,
                 label("CANDIDATE FRAMES", "heading"),
                 row(*self._candidates, self._none),
                 row(
@@ -50,6 +55,10 @@ class SweepPanel(QWidget):
         )
 
     def show_clip(self, clip: ReviewedClip) -> None:
+        remarks = sweep_remarks(clip)
+        for shown, warns in ((self.warnings, True), (self.remarks, False)):
+            shown.setText("\n".join(each.text for each in remarks if each.warns == warns))
+            shown.setVisible(bool(shown.text()))
         frames = clip.onsd_result.candidates if clip.onsd_result else ()
         for rank, button in enumerate(self._candidates):
             button.setVisible(rank < len(frames))
@@ -58,7 +67,9 @@ class SweepPanel(QWidget):
         self._side.show_value(clip.side)
         self._plane.show_value(clip.review.plane)
         self._calibrate.setVisible(not clip.media.regions)
-        if clip.regions:
+        if len({region.mm_per_px for region in clip.regions}) > 1:
+            self._scale.setText("Each part of this screen has its own scale, from the file.")
+        elif clip.regions:
             self._scale.setText(
                 f"{clip.regions[0].mm_per_px[0]:.4f} mm a pixel, "
                 f"{'from the file' if clip.media.regions else 'set by you'}."
