@@ -29,7 +29,3 @@ class RefusedError(EchoViewError):
 
 class ExportError(EchoViewError):
     """An export cannot be written."""
-
-
-class MeasuringError(EchoViewError):
-    """A shape or a calibration gives no value."""

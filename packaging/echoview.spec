@@ -68,5 +68,5 @@ if sys.platform == "darwin":
         icon=icon,
         bundle_identifier="org.echoview.EchoView",
         version=__version__,
-        info_plist={"NSHighResolutionCapable": True, "CFBundleDocumentTypes": documents},
+        info_plist={"NSHighResolutionCapable": True, "CFBundleDocumentTypes": documents, "NSCameraUsageDescription": "EchoView shows a scanner's picture from a capture card."},
     )

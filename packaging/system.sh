@@ -6,7 +6,9 @@ command -v dpkg-query >/dev/null || exit 0
 wanted="libegl1 libgl1 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4
     libxcb-keysyms1 libxcb-shape0 fonts-dejavu-core"
 if [ "$1" = test ]; then
-    wanted="$wanted dicom3tools poppler-utils fonts-noto-core fonts-noto-cjk"
+    wanted="$wanted dcmtk dicom3tools openssl poppler-utils fonts-noto-core fonts-noto-cjk"
+    # Installing Orthanc starts a PACS, except where services are forbidden, as in a container.
+    /usr/sbin/policy-rc.d orthanc start 2>/dev/null || [ $? != 101 ] || wanted="$wanted orthanc"
 fi
 missing=""
 ldconfig_path="$(command -v ldconfig || echo /sbin/ldconfig)"

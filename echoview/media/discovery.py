@@ -1,5 +1,6 @@
 """Finds the files to open among files, folders and DICOMDIR exports."""
 
+import math
 import os
 import re
 import stat
@@ -51,7 +52,7 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Found]:
 def list_files(paths: Iterable[str | os.PathLike[str]]) -> Listing:
     """`find_files`, with what it left out. Hidden files and DICOMDIRs are not counted."""
     named = [Path(path) for path in paths]
-    search = _Search({os.path.realpath(path) for path in named})
+    search = _Search(named, limits.MAX_FILES)
     found: list[Found] = []
     for path in named:
         try:
@@ -61,11 +62,26 @@ def list_files(paths: Iterable[str | os.PathLike[str]]) -> Listing:
     return Listing(found, search.passed_over, search.companions)
 
 
+def stream_files(paths: Iterable[str | os.PathLike[str]]) -> tuple[Iterator[Found], Listing]:
+    """For any number of files. The listing gets what was left out, as the search goes on."""
+    named = [Path(path) for path in paths]
+    search = _Search(named, math.inf)
+
+    def files() -> Iterator[Found]:
+        for path in named:
+            try:
+                yield from search.named(path)
+            except MediaError as error:
+                yield Found(path, f"{path.name}: {error}.")
+
+    return files(), Listing([], search.passed_over, search.companions)
+
+
 class _Search:
-    def __init__(self, named: set[str]) -> None:
+    def __init__(self, named: list[Path], most_entries: float) -> None:
         self.passed_over: list[Path] = []
         self.companions: list[Path] = []
-        self._named = named
+        self._named, self._most_entries = set(map(os.path.realpath, named)), most_entries
         self._seen: set[str] = set()
         self._entries = self._repeats = 0
 
@@ -77,8 +93,10 @@ class _Search:
         if not os.path.isdir(root):
             yield Found(root)
             return
-        files = list(self._folder(root, 0))
-        if not files and not self._repeats:
+        files = self._folder(root, 0)
+        if first := next(files, None):
+            yield first
+        elif not self._repeats:
             raise MediaError("the folder holds no DICOM, video or picture files")
         yield from files
 
@@ -101,7 +119,7 @@ class _Search:
             yield Found(folder, str(error))
             return
         self._entries += len(entries)
-        if self._entries > limits.MAX_FILES:
+        if self._entries > self._most_entries:
             raise MediaError(
                 f"it is over the limit of {limits.MAX_FILES:,} files. Open a part of it"
             )

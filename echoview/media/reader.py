@@ -11,6 +11,7 @@ from echoview.media.clip import SIMULATED_MARK, Clip, Decoder
 from echoview.media.facts import Facts
 from echoview.media.faults import ChangedFileError, reading
 from echoview.media.fingerprints import fingerprint, released_fingerprint
+from echoview.media.modes import with_mode
 from echoview.media.source import FileSource, stamp_of
 from echoview.media.still import is_still, open_still
 from echoview.media.video import open_video
@@ -52,7 +53,7 @@ def open_clip(path: str | os.PathLike[str]) -> Clip:
         source = FileSource(path, fingerprint(path), _read_decoder, (stamp, decoder))
         if stamp_of(path) != stamp:
             raise ChangedFileError("the file changed while it was read. Wait until it is copied")
-    return Clip.of(facts, source)
+    return with_mode(Clip.of(facts, source))
 
 
 def stored_clip(path: Path, facts: Facts, fingerprint: str) -> Clip:

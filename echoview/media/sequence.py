@@ -2,12 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from echoview.arrays import Picture
 from echoview.media.clip import Clip
+from echoview.media.faults import reading
 from echoview.media.reader import fingerprint, open_clip
+from echoview.media.still import open_still
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class _Sequence:
         return self
 
     def read(self, index: int) -> Picture:
-        return open_clip(self.files[index]).frame(0)
+        with reading(self.files[index]), closing(open_still(self.files[index])[1].open()) as still:
+            return still.read(0)
 
     def close(self) -> None:
         """Nothing stays open."""

@@ -100,6 +100,7 @@ def open_still(path: Path) -> tuple[Facts, Decoder]:
         if timed
         else None,
         pixel_aspect=aspect,
+        mode_guessed=True,
         recorded=when,
         lossy=lossy,
         warnings=(UNTIMED_WARNING,) if count > 1 and not timed else (),

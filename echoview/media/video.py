@@ -169,6 +169,7 @@ def open_video(path: Path) -> tuple[Facts, Decoder]:
         video.frame_count,
         times_s=video.times_s,
         pixel_aspect=video.pixel_aspect,
+        mode_guessed=True,
         recorded=when,
         lossy=True,
         warnings=video.warnings + (UNTIMED_WARNING,) * untimed,

@@ -12,6 +12,7 @@ from PIL import Image
 from echoview import EchoViewError, find_files, open_clip
 from echoview.media import limits
 from echoview.media.cache import FrameCache
+from echoview.media.discovery import stream_files
 from echoview.media.field import field_in, find_field
 from echoview.media.reader import fingerprint, released_fingerprint
 from echoview.media.scale import measure, scaled_regions
@@ -156,3 +157,12 @@ def test_the_scan_field_leaves_out_the_text_around_it():
 def test_a_blank_clip_has_no_scan_field(tmp_path):
     write_cine(tmp_path / "blank.dcm", numbered_frames(1) * 3, 30, 1)
     assert not find_field(open_clip(tmp_path / "blank.dcm")).found
+
+
+def test_a_stream_of_files_has_no_limit_and_keeps_the_order(tmp_path, monkeypatch):
+    for name in ("10.png", "2.png", "notes.txt"):
+        (tmp_path / name).write_bytes(b"a")
+    listed = find_files([tmp_path, tmp_path / "gone"])
+    monkeypatch.setattr(limits, "MAX_FILES", 1)
+    files, listing = stream_files([tmp_path, tmp_path / "gone"])
+    assert (list(files), listing.passed_over) == (listed, [tmp_path / "notes.txt"])

@@ -29,7 +29,7 @@ _PLACEHOLDERS_MM = (1.0, 25.4 / 72, 25.4 / 96)
 class Calibration:
     regions: tuple[Region, ...]
     pixel_aspect: float
-    mode: Mode  # also from regions whose scale is not trusted
+    mode: Mode | None  # also from regions whose scale is not trusted
     warnings: tuple[str, ...] = ()
 
 
@@ -53,7 +53,7 @@ def read_calibration(data: Dataset, width: int, height: int) -> Calibration:
     trusted = tuple(_clipped(region, width, height) for region in regions)
     shown = {kind for _, kind in kinds}
     order = (Mode.SPECTRAL, Mode.M_MODE, Mode.COLOUR, Mode.TWO_D)
-    mode = next((kind for kind in order if kind in shown), Mode.TWO_D)
+    mode = next((kind for kind in order if kind in shown), None)
     return Calibration(trusted, _pixel_aspect(data, trusted), mode, tuple(warnings))
 
 

@@ -21,6 +21,7 @@ from echoview.media.dicom.pixels import PixelFormat
 from echoview.media.dicom.values import number, text
 from echoview.media.facts import UNTIMED_WARNING, Facts
 from echoview.media.faults import NoImageError, reading
+from echoview.media.regions import Mode
 
 Opener = Callable[[], BinaryIO]
 _PIXEL_TAGS = (b"\xe0\x7f\x10\x00", b"\x7f\xe0\x00\x10")
@@ -124,7 +125,8 @@ def _facts(
         times_s=times_s,
         all_regions=calibration.regions,
         pixel_aspect=calibration.pixel_aspect,
-        mode=calibration.mode,
+        mode=calibration.mode or Mode.TWO_D,
+        mode_guessed=calibration.mode is None,
         identity=header.identity(data),
         recorded=header.recorded(data),
         lossy=header.is_lossy(data, syntax),

@@ -18,7 +18,7 @@ JPEG = (
     *uid.JPEGLSTransferSyntaxes,
     *(f"1.2.840.10008.1.2.4.{retired}" for retired in (52, 53, 54, 55, 56)),  # lossy, one layer
 )
-_DECODABLE = (
+READABLE = (
     *uid.UncompressedTransferSyntaxes,
     *uid.MPEGTransferSyntaxes,
     *JPEG,
@@ -38,7 +38,7 @@ def transfer_syntax(data: Dataset) -> uid.UID:
     implicit = data.original_encoding[0]
     unstated = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
     syntax = uid.UID(text(data.file_meta, "TransferSyntaxUID") or unstated)
-    if syntax in _DECODABLE:
+    if syntax in READABLE:
         return syntax
     unnamed = "a maker's own" if syntax.is_private else "one newer than this program"
     name = _NEWER_THAN_PYDICOM.get(syntax, unnamed if syntax.name == syntax else syntax.name)
