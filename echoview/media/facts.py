@@ -35,6 +35,7 @@ class Identity:
     weight_kg: float | None = None
     series_uid: str = ""
     instance_uid: str = ""
+    referrer: str = ""
 
     @property
     def born(self) -> date | None:

@@ -13,6 +13,7 @@ import numpy as np
 from echoview.arrays import Array, Picture
 from echoview.errors import MediaError
 from echoview.media.clip import Clip
+from echoview.media.lettering import lettering
 from echoview.media.regions import Mode
 
 _WIDTH = 256  # the sizes below are pixels at this width
@@ -44,7 +45,7 @@ def mode_in(pictures: Sequence[Picture], *, may_be_strip: bool = True) -> Mode:
     if not 0.3 < height / width < 3 or width < _WIDTH / 2:
         return Mode.TWO_D
     small = [_shrunk(picture) for picture in pictures]
-    if may_be_strip and (strip := _strip_in(cv2.cvtColor(small[-1], cv2.COLOR_RGB2GRAY))):
+    if may_be_strip and (strip := _strip_in(pictures[-1], small[-1])):
         return strip
     return Mode.COLOUR if any(map(_shows_flow, small)) else Mode.TWO_D
 
@@ -56,11 +57,16 @@ def _shrunk(picture: Picture) -> Picture:
     return cv2.resize(double, size, interpolation=cv2.INTER_AREA)
 
 
-def _strip_in(grey: Array) -> Mode | None:
+def _strip_in(picture: Picture, small: Picture) -> Mode | None:
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
     middle = grey[:, _CLEAR_OF_LABELS].astype(np.float32)
     ruled, bottom = _ruled_rows(middle), int(0.94 * len(grey))
     top = _bottom_of_inset(grey)
     if top is None or ruled[top:bottom].sum() < _LEAST_RULED_ROWS:
+        return None
+    letters = _shrunk(lettering(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)))[:, _CLEAR_OF_LABELS]
+    written = np.convolve((letters > 0).mean(axis=1) > 0.2, np.ones(5), "same") > 0
+    if (ruled & ~written)[top:bottom].sum() < _LEAST_RULED_ROWS:  # a caption below a 2D scan
         return None
     # A ruled line would hide a spectrum's grain, and drawn marks count for no more than speckle.
     rows = np.convolve(ruled, np.ones(3), "same")[top:bottom] == 0
@@ -94,7 +100,9 @@ def _bottom_of_inset(grey: Array) -> int | None:
     if len(filled) < 0.06 * height:
         return None
     after = start + int(filled[0] + 0.06 * height)
-    return after + int(cover[after : max(stop, after + 1)].argmin())
+    gap = after + int(cover[after : max(stop, after + 1)].argmin())
+    goes_on = stop == int(0.6 * height) and cover[gap:stop].min(initial=1) > 0.4 * above.max()
+    return None if goes_on else gap
 
 
 def _shows_flow(picture: Picture) -> bool:

@@ -85,6 +85,7 @@ def identity(data: Dataset) -> Identity:
         weight_kg=weight if 0.2 <= weight <= 650 else None,
         series_uid=text(data, "SeriesInstanceUID"),
         instance_uid=text(data, "SOPInstanceUID"),
+        referrer=text(data, "ReferringPhysicianName"),
     )
 
 
