@@ -20,7 +20,7 @@ from echoview.media.dicom.calibration import MAYBE_ULTRASOUND, read_calibration
 from echoview.media.dicom.pixels import PixelFormat
 from echoview.media.dicom.values import number, text
 from echoview.media.facts import UNTIMED_WARNING, Facts
-from echoview.media.faults import NoImageError, reading
+from echoview.media.faults import ChangedFileError, NoImageError, reading
 from echoview.media.regions import Mode
 
 Opener = Callable[[], BinaryIO]
@@ -60,12 +60,16 @@ def read_header(path: Path) -> Dataset:
 
 
 def header_of(clip: Clip) -> Dataset:
-    """Raises if the file is no longer the clip's."""
-    try:
-        with reading(clip.path):
-            return read_header(clip.path)
-    finally:
-        clip.source.verify()
+    """From the clip's file, or the copy that stands in for it. Raises if that has changed."""
+    clip.source.verify()
+    path = clip.source.path
+    with reading(path):
+        try:
+            return read_header(path)
+        finally:
+            clip.source.verify()
+            if clip.source.path != path:
+                raise ChangedFileError("the file changed while it was read. Try again")
 
 
 def open_dicom(path: Path) -> tuple[Facts, Decoder]:
