@@ -1,11 +1,14 @@
-PYTHON ?= python3
+# pyjpegls, which highdicom needs, has no wheel for 3.14, so an older Python is preferred.
+PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11; do \
+	$$each -c 'import sys; sys.exit(not 11 <= sys.version_info[1] <= 13)' 2>/dev/null && \
+	echo $$each && exit; done; echo python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 HAS_GPU := $(shell { nvidia-smi -L || [ "$$(uname -sm)" = "Darwin arm64" ]; } >/dev/null 2>&1 && echo yes)
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 COMMA := ,
 
-.PHONY: run test lint wheel bench fuzz installer packages smoke screenshots
+.PHONY: run test lint wheel bench fuzz lowest models installer packages smoke screenshots
 
 run: .venv/app.done
 	@sh packaging/system.sh run
@@ -29,6 +32,18 @@ bench: .venv/dev.done
 
 fuzz: .venv/dev.done
 	ECHOVIEW_FUZZ=30 $(BIN)/pytest tests/media/test_fuzz.py tests/gui/test_storm.py
+
+# Each ">=" in pyproject.toml becomes "==". TORCH=1 adds torch and its tests.
+lowest:
+	@sh packaging/system.sh test
+	$(PYTHON) -m venv --clear build/lowest
+	grep -oE '"[A-Za-z0-9_-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' >build/lowest/pins.txt
+	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt -e ".[test$(if $(TORCH),$(COMMA)torch)]"
+	build/lowest/bin/pytest $(or $(TESTS),$(if $(TORCH),,--ignore tests/training --ignore tests/runtime))
+
+# CORPUS is the folder of real scans (docs/training.md). RECIPES may name some of: exam view eye.
+models: .venv/dev.done
+	$(BIN)/python -m echoview.modelling.recipes --corpus "$(or $(CORPUS),../shared/corpus)" $(RECIPES)
 
 screenshots: .venv/dev.done
 	xvfb-run -a -s "-screen 0 1600x1000x24" $(BIN)/python -m docs.screenshots

@@ -12,6 +12,7 @@ import typer
 from echoview import __version__
 from echoview.cli import analyze, evaluate, frame, model, report, simulate, studies, train, window
 from echoview.cli.options import complain
+from echoview.cli.wildcards import expanded
 from echoview.errors import EchoViewError
 
 app = typer.Typer(
@@ -63,7 +64,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     multiprocessing.freeze_support()
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = expanded(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     if not arguments or arguments[0] not in (*_COMMANDS, *_GROUPS, "-h", "--help", "--version"):
         arguments = ["open", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""Chooses what runs a bundle: ONNX Runtime on the CPU, or torch on a GPU or the CPU."""
+"""Chooses what runs a bundle: torch or DirectML on a GPU, else ONNX Runtime on the CPU."""
 
 import platform
 import shutil
@@ -15,15 +15,22 @@ def start_engine(name: str, threads: int) -> Engine:
         raise ValueError(f"engine must be one of {ENGINES}")
     if name == "torch" and not find_spec("torch"):
         raise ModelError(TORCH_ADVICE)
+    notice = None
     if name == "torch" or (name == "auto" and _may_have_gpu()):
         from echoview.runtime.torch_engine import TorchEngine
 
         engine = TorchEngine()
         if name == "torch" or engine.device != "CPU":
             return engine
-    from echoview.runtime.onnx_engine import OnnxEngine
+        notice = engine.notice
+    from echoview.runtime.directml_engine import DirectMlEngine
+    from echoview.runtime.onnx_engine import OnnxEngine, has_directml
 
-    return OnnxEngine(threads)
+    if name == "auto" and has_directml():
+        return DirectMlEngine(threads)
+    on_cpu = OnnxEngine(threads)
+    on_cpu.notice = notice
+    return on_cpu
 
 
 def _may_have_gpu() -> bool:

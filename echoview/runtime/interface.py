@@ -26,5 +26,9 @@ class Engine(Protocol):
     def load(self, bundle: Bundle) -> Model: ...
 
 
+def gpu_failed(error: BaseException) -> str:
+    return f"The GPU failed ({type(error).__name__}), so the CPU is used."
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,21 +7,28 @@ from echoview.errors import ModelError
 from echoview.runtime.bundle import Bundle
 from echoview.runtime.interface import core_count
 
+CPU, DIRECTML = "CPUExecutionProvider", "DmlExecutionProvider"
+
+
+def has_directml() -> bool:
+    return DIRECTML in onnxruntime.get_available_providers()
+
 
 class OnnxModel:
     batch_size = 4  # larger batches fall out of the processor's cache
 
-    def __init__(self, bundle: Bundle, threads: int) -> None:
+    def __init__(self, bundle: Bundle, threads: int, provider: str = CPU) -> None:
         self.bundle = bundle
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
+        options.enable_mem_pattern = provider != DIRECTML  # which does not support it
         # Spinning threads would take the core that decodes and draws.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
+        try:  # its own fallback would print into the JSON
             self._sessions = {
                 graph: onnxruntime.InferenceSession(
-                    bundle.folder / f"{graph}.onnx", options, ["CPUExecutionProvider"]
+                    bundle.folder / f"{graph}.onnx", options, [provider], enable_fallback=0
                 )
                 for graph in bundle.card.graphs
             }
@@ -39,9 +46,9 @@ class OnnxEngine:
     notice: str | None = None
 
     def __init__(self, threads: int) -> None:
-        self._threads = threads
+        self.threads = threads
         self.clips_at_once = max(1, core_count() // threads)
 
     def load(self, bundle: Bundle) -> OnnxModel:
         bundle.verify()
-        return OnnxModel(bundle, self._threads)
+        return OnnxModel(bundle, self.threads)

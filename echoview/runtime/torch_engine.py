@@ -1,5 +1,6 @@
 """Runs bundles with torch: on a GPU in half precision, with calls from several clips merged."""
 
+import shutil
 import threading
 from dataclasses import dataclass
 
@@ -9,6 +10,18 @@ import torch
 from echoview.arrays import Array
 from echoview.nets.build import best_device, load_network
 from echoview.runtime.bundle import Bundle
+from echoview.runtime.interface import gpu_failed
+
+# For all models and engines alike: two threads on MPS at once abort the process.
+_DEVICES = {kind: threading.Lock() for kind in ("cpu", "cuda", "mps")}
+
+
+def idle_gpu_notice() -> str | None:
+    """Why an NVIDIA GPU is not used. PyPI's torch for Windows has no CUDA."""
+    if not shutil.which("nvidia-smi") or torch.cuda.is_available():
+        return None
+    cause = "finds no GPU that it can use" if torch.version.cuda else "was built without CUDA"
+    return f"This PyTorch {cause}, so it runs on the CPU. See docs/install.md."
 
 
 @dataclass(eq=False)
@@ -25,7 +38,7 @@ class _Call:
 class TorchEngine:
     def __init__(self) -> None:
         self.target = best_device()
-        self.notice: str | None = None
+        self.notice = idle_gpu_notice()
         self.clips_at_once = 1 if self.target.type == "cpu" else 8
 
     @property
@@ -36,7 +49,7 @@ class TorchEngine:
         return TorchModel(bundle, self)
 
     def fall_back(self, error: Exception) -> None:
-        self.notice = f"The GPU failed ({type(error).__name__}), so the CPU is used."
+        self.notice = gpu_failed(error)
         self.target = torch.device("cpu")
 
 
@@ -89,7 +102,9 @@ class TorchModel:
                 ]
                 return [np.concatenate(outputs) for outputs in zip(*parts, strict=True)]
             except RuntimeError as error:
-                if isinstance(error, torch.OutOfMemoryError) and size > 1:
+                # MPS raises a plain RuntimeError.
+                full = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+                if full and size > 1:
                     self._largest_batch = size // 2
                 elif self._engine.target.type == "cpu" and not self._on_gpu(graph):
                     raise
@@ -103,7 +118,8 @@ class TorchModel:
     @torch.no_grad()
     def _forward(self, graph: str, inputs: list[Array]) -> list[Array]:
         target = self._engine.target
-        module = self._graphs[graph].module.to(target)
-        with torch.autocast(target.type, torch.float16, enabled=target.type != "cpu"):
-            outputs = module(*(torch.from_numpy(array).to(target) for array in inputs))
-        return [output.float().cpu().numpy() for output in outputs]
+        with _DEVICES[target.type]:
+            module = self._graphs[graph].module.to(target)
+            with torch.autocast(target.type, torch.float16, enabled=target.type != "cpu"):
+                outputs = module(*(torch.from_numpy(array).to(target) for array in inputs))
+            return [output.float().cpu().numpy() for output in outputs]

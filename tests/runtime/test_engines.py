@@ -1,14 +1,18 @@
 import json
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
 from echoview import Analyzer, EchoViewError, open_clip
 from echoview.paths import MODELS
 from echoview.runtime.bundle import TASKS, chosen_bundle
+from echoview.runtime.engines import start_engine
+from echoview.runtime.onnx_engine import CPU, DIRECTML
 from echoview.runtime.torch_engine import TorchEngine, TorchModel
 
 
@@ -37,32 +41,107 @@ def gate():
     return engine, model, windows, model.run("window", windows)[0]
 
 
-def test_the_batch_is_halved_when_memory_runs_out(gate, monkeypatch):
-    (_, model, windows, expected), forward = gate, TorchModel._forward
+@pytest.mark.parametrize(
+    "error",
+    [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated: 9 GB)")],
+)
+def test_the_batch_is_halved_when_memory_runs_out(gate, monkeypatch, error):
+    (engine, model, windows, expected), forward = gate, TorchModel._forward
 
     def cramped(self, graph, inputs):
         if len(inputs[0]) > 2:
-            raise torch.OutOfMemoryError
+            raise error
         return forward(self, graph, inputs)
 
     monkeypatch.setattr(TorchModel, "_forward", cramped)
     assert model.run("window", windows)[0] == pytest.approx(expected, abs=1e-3)
+    assert "failed" not in (engine.notice or "")
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a device that fails")
-@pytest.mark.filterwarnings("ignore")
-def test_a_failing_gpu_falls_back_with_a_notice(gate):
-    engine, model, windows, expected = gate
+def test_a_failing_gpu_falls_back_with_a_notice(gate, monkeypatch):
+    (engine, model, windows, expected), forward = gate, TorchModel._forward
+
+    def broken(self, graph, inputs):
+        if engine.target.type != "cpu":
+            raise RuntimeError("device lost")
+        return forward(self, graph, inputs)
+
+    monkeypatch.setattr(TorchModel, "_forward", broken)
     engine.target = torch.device("mps")
     assert model.run("window", windows)[0] == pytest.approx(expected, abs=1e-3)
     assert (engine.device, "GPU failed" in engine.notice) == ("CPU", True)
 
 
-def test_calls_that_are_merged_each_get_their_own_answer(gate):
-    _, model, windows, expected = gate
-    with ThreadPoolExecutor(8) as pool:
-        answers = list(pool.map(lambda window: model.run("window", window[None])[0][0], windows))
-    assert np.array(answers) == pytest.approx(expected, abs=1e-3)
+def test_calls_that_queue_are_merged_and_each_get_their_own_answer(gate, monkeypatch, qtbot):
+    (_, model, windows, expected), forward, sizes = gate, TorchModel._forward, []
+
+    def counted(self, graph, inputs):
+        sizes.append(len(inputs[0]))
+        return forward(self, graph, inputs)
+
+    monkeypatch.setattr(TorchModel, "_forward", counted)
+    with ThreadPoolExecutor(3) as pool, model._turn:
+        calls = [pool.submit(model.run, "window", part) for part in np.split(windows, [1, 4])]
+        qtbot.waitUntil(lambda: len(model._waiting) == 3)
+    assert sizes == [8]
+    answers = np.concatenate([call.result()[0] for call in calls])
+    assert answers == pytest.approx(expected, abs=1e-3)
+
+
+def test_two_models_never_use_the_device_at_once(gate):
+    (engine, first, windows, _), together = gate, threading.Barrier(2, timeout=0.3)
+    models = first, engine.load(first.bundle)
+
+    def meet(*_):
+        with pytest.raises(threading.BrokenBarrierError):
+            together.wait()
+
+    for model in models:
+        model._graphs["window"].module.register_forward_pre_hook(meet)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda model: model.run("window", windows), models))
+    assert together.broken
+
+
+def test_a_torch_without_cuda_beside_an_nvidia_gpu_says_so(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CPU])
+    for name in ("auto", "torch"):
+        assert "built without CUDA" in start_engine(name, 1).notice
+    assert start_engine("onnx", 1).notice is None
+
+
+@pytest.mark.parametrize("fails", [None, "loading", "running"])
+def test_directml_is_used_until_it_fails(gate, monkeypatch, fails):
+    """A session on the CPU stands in for the GPU's."""
+    (_, model, windows, expected), ran = gate, []
+
+    class Session(onnxruntime.InferenceSession):
+        def __init__(self, path, options, providers, **more):
+            (self.asked,) = providers
+            assert options.enable_mem_pattern == (self.asked == CPU)
+            if (self.asked, fails) == (DIRECTML, "loading"):
+                raise RuntimeError("no adapter")
+            super().__init__(path, options, [CPU], **more)
+
+        def run(self, *arguments):
+            if (self.asked, fails) == (DIRECTML, "running"):
+                raise RuntimeError("device removed")
+            ran.append(self.asked)
+            return super().run(*arguments)
+
+    monkeypatch.setattr("echoview.runtime.engines._may_have_gpu", lambda: False)
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [DIRECTML, CPU])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", Session)
+    engine = start_engine("auto", 1)
+    answer = engine.load(model.bundle).run("window", windows)[0]
+    assert answer == pytest.approx(expected, abs=1e-2)
+    assert (ran, engine.device) == (([CPU], "CPU") if fails else ([DIRECTML], "GPU (DirectML)"))
+    assert bool(engine.notice) == bool(fails)
+    assert start_engine("onnx", 1).device == "CPU"
 
 
 @pytest.mark.parametrize("engine", ["onnx", "torch"])

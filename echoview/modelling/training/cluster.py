@@ -1,16 +1,20 @@
 """The processes of a `torchrun` job. Without one, there is a single process."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
 from torch import distributed
 
 from echoview.nets.build import best_device
+from echoview.runtime.torch_engine import idle_gpu_notice
 
 T = TypeVar("T")
+_LONGEST_CACHING = timedelta(days=7)
 
 
 class Cluster:
@@ -21,7 +25,10 @@ class Cluster:
             self.device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
             torch.cuda.set_device(self.device)
         if self.size > 1 and not distributed.is_initialized():
-            distributed.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
+            nccl = self.device.type == "cuda" and distributed.is_nccl_available()  # not on Windows
+            distributed.init_process_group("nccl" if nccl else "gloo")
+        if self.leads and (notice := idle_gpu_notice()):
+            print(notice, file=sys.stderr)
 
     @property
     def leads(self) -> bool:
@@ -40,11 +47,16 @@ class Cluster:
 
     @contextmanager
     def leader_first(self) -> Iterator[None]:
-        if self.size > 1 and not self.leads:
-            distributed.barrier()
+        """The others wait in a group of their own, since NCCL gives up after ten minutes."""
+        if self.size == 1:
+            yield
+            return
+        patient = distributed.new_group(backend="gloo", timeout=_LONGEST_CACHING)
+        if not self.leads:
+            distributed.barrier(patient)
         yield
-        if self.size > 1 and self.leads:
-            distributed.barrier()
+        if self.leads:
+            distributed.barrier(patient)
 
     def close(self) -> None:
         if self.size > 1:
