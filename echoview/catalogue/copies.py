@@ -5,13 +5,16 @@ import shutil
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from echoview.catalogue.rows import Transaction, new_id
-from echoview.catalogue.sources import clip_of, copy_path, is_in_place, remove_copy
+from echoview.catalogue.sources import clip_of, copy_path, is_in_place, is_own, remove_copy
 from echoview.catalogue.store import Catalogue
 from echoview.errors import MediaError, StoreError
 from echoview.media.clip import Clip
 from echoview.media.reader import fingerprint
+
+DRAFT = ".part"
 
 
 def copy_files(
@@ -31,30 +34,46 @@ def copy_files(
         if not wanted or copy_path(folder, content).exists():
             continue
         file = catalogue.read(partial(Transaction.get, table="files", id=clip_id))
-        if file and is_in_place(clip := clip_of(file, folder)):
-            try:
-                _copy(clip, copy_path(folder, content))
-            except (OSError, MediaError) as error:
-                cause = getattr(error, "strerror", None) or error
-                raise StoreError(f"No copy of {clip.path.name} could be kept: {cause}.") from error
-            if not catalogue.read(partial(Transaction.has, table="files", fingerprint=content)):
-                remove_copy(folder, content)  # another window erased it meanwhile
+        if file:
+            keep_copy(catalogue, clip_of(file, folder))
+
+
+def keep_copy(catalogue: Catalogue, clip: Clip) -> None:
+    """Unless its file is away, or is in the data folder already."""
+    folder, content = catalogue.folder, clip.fingerprint
+    if is_own(clip.path, content) or not is_in_place(clip):
+        return
+    try:
+        with clip.path.open("rb") as source:
+            write_durably(source, copy_path(folder, content), content)
+    except (OSError, MediaError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise StoreError(f"No copy of {clip.path.name} could be kept: {cause}.") from error
+    if not catalogue.read(partial(Transaction.has, table="files", fingerprint=content)):
+        remove_copy(folder, content)  # another window erased it meanwhile
 
 
 def copies_bytes(folder: Path) -> int:
     return sum(path.stat().st_size for path in (folder / "copies").glob("*") if not path.suffix)
 
 
-def _copy(clip: Clip, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
-    draft = target.with_suffix(f".{new_id()}")
+def write_durably(source: BinaryIO, target: Path, expected: str | None = None) -> None:
+    """Whole or not at all, even across a power cut. `expected` is a fingerprint."""
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = target.with_suffix(f".{new_id()}{DRAFT}")
     try:
-        with clip.path.open("rb") as source, draft.open("wb") as copy:
+        with draft.open("wb") as copy:
             shutil.copyfileobj(source, copy)
             copy.flush()
             os.fsync(copy.fileno())
-        if fingerprint(draft) != clip.fingerprint:
+        if expected and fingerprint(draft) != expected:
             raise MediaError("it changed while it was read")
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+    if os.name == "posix":  # the new name is in the folder's own data
+        descriptor = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

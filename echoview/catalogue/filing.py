@@ -16,7 +16,7 @@ import cv2
 from echoview.catalogue.commands import add_patient, add_study
 from echoview.catalogue.reading import read_patient
 from echoview.catalogue.rows import Row, Transaction, new_id
-from echoview.catalogue.sources import catalogued, clip_of, is_in_place
+from echoview.catalogue.sources import catalogued, clip_of, is_in_place, is_own
 from echoview.errors import MediaError
 from echoview.media.clip import Clip, Identity
 from echoview.media.reader import released_fingerprint
@@ -87,9 +87,7 @@ class AddFile:
 
     @property
     def _patient(self) -> Patient:
-        who = self._who
-        name = who.patient_name.rstrip("^= ")
-        return Patient(name, who.patient_id, who.issuer, who.birth_date, who.sex)
+        return patient_of(self._who)
 
     @property
     def _details(self) -> StudyDetails:
@@ -159,6 +157,8 @@ class AddFile:
         )
 
     def _study_of_batch(self, transaction: Transaction) -> str | None:
+        if not self._who.study_uid and is_own(self.clip.path, self.clip.fingerprint):
+            return None  # that folder holds every patient's
         query = """SELECT study_id, min(recorded_at), max(recorded_at), group_concat(clips.id)
                    FROM files JOIN clips USING (id) WHERE batch = ? GROUP BY study_id"""
         rows = transaction.database.execute(query, (self._batch,)).fetchall()
@@ -203,6 +203,11 @@ class AddFile:
     @staticmethod
     def _patient_of(transaction: Transaction, study_id: str) -> Patient:
         return read_patient(transaction, (transaction.get("studies", study_id) or {})["patient_id"])
+
+
+def patient_of(who: Identity) -> Patient:
+    name = who.patient_name.rstrip("^= ")
+    return Patient(name, who.patient_id, who.issuer, who.birth_date, who.sex)
 
 
 def _study_of(transaction: Transaction, file: Row) -> str:

@@ -14,6 +14,9 @@ from echoview.media.facts import Facts
 from echoview.media.faults import MissingFileError
 from echoview.media.reader import stored_clip
 
+RECEIVED, RECORDED = OWN_FOLDERS = ("received", "recorded")  # their files have no other home
+NAME_LENGTH = 20  # of the fingerprint, in such a file's name
+
 # A file is one Clip for as long as anything holds it, so that it is verified and decoded once.
 _held: WeakValueDictionary[tuple[Path, Path, str], Clip] = WeakValueDictionary()
 
@@ -74,7 +77,10 @@ def clip_of(file: Row, folder: Path) -> Clip:
 
 
 def catalogued(opened: Clip, path: Path, folder: Path) -> Clip:
-    copy = stored_clip(copy_path(folder, opened.fingerprint), opened.facts, opened.fingerprint)
+    spare = copy_path(folder, opened.fingerprint)
+    if is_own(path, opened.fingerprint):  # so that the whole data folder can be moved
+        spare = folder / path.parent.name / path.name
+    copy = stored_clip(spare, opened.facts, opened.fingerprint)
     clip = replace(opened, path=path, decoder=KeptFile(opened.source, copy.source))
     return _held.setdefault((folder, path, opened.fingerprint), clip)
 
@@ -92,7 +98,13 @@ def copy_path(folder: Path, fingerprint: str) -> Path:
     return folder / "copies" / fingerprint
 
 
+def is_own(path: Path, fingerprint: str) -> bool:
+    """Whether EchoView itself received or recorded the file."""
+    return path.parent.name in OWN_FOLDERS and path.stem == fingerprint[:NAME_LENGTH]
+
+
 def remove_copy(folder: Path, fingerprint: str) -> None:
-    """With any draft that a kill left."""
-    for path in copy_path(folder, fingerprint).parent.glob(f"{fingerprint}*"):
-        path.unlink(missing_ok=True)
+    """Whether it was copied, received or recorded, and with any draft that a kill left."""
+    for place in ("copies", *OWN_FOLDERS):
+        for path in (folder / place).glob(f"{fingerprint[:NAME_LENGTH]}*"):
+            path.unlink(missing_ok=True)

@@ -1,6 +1,8 @@
 """Settings that are remembered. Each is stored apart, so a new one needs no migration."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -11,5 +13,9 @@ class Preferences:
     sheath_model: str = ""
     reference_mm: float | None = None  # the site's own ONSD reference line
     keep_copies: bool = False  # of each study's files
+    site: str = ""  # heads a report whose study names none
+    signer: str = ""  # who last finalised a report
+    station: Mapping[str, Any] = field(default_factory=dict)  # see network/nodes.py
+    nodes: tuple[Mapping[str, Any], ...] = ()
     geometry: str = ""  # the window's layout, in base 64
     splitter: str = ""

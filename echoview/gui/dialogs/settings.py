@@ -93,7 +93,9 @@ class SettingsDialog(QDialog):
             "reference_mm": self._reference.value() or None,
             "keep_copies": self.copies.isChecked(),
         }
-        self.chosen.emit(dict(values.items() - vars(self._saved).items()))
+        self.chosen.emit(
+            {name: each for name, each in values.items() if each != getattr(self._saved, name)}
+        )
         super().accept()
 
     def _show_used(self, size: int) -> None:
