@@ -1,25 +1,33 @@
 """Frames with their overlays, as PNG or MP4."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from echoview.arrays import Array, Picture
+from echoview.arrays import Array, Picture, Point
 from echoview.media.clip import UNTIMED_FPS
 from echoview.media.field import find_field
 from echoview.media.writing import write_video
 from echoview.review import captions
 from echoview.review.clip import ReviewedClip
-from echoview.review.decisions import Measurement
+from echoview.review.figures import Figure, Ink, figures_of, tag_boxes
 from echoview.runtime.feed import Progress, unwatched
 
-_CONFIRMED, _PROPOSED, _TEXT = (80, 220, 160), (255, 190, 70), (235, 238, 242)
+_TEXT = (235, 238, 242)
+_COLOURS = {
+    Ink.CONFIRMED: (80, 220, 160),
+    Ink.PROPOSED: (255, 190, 70),
+    Ink.MODEL: (88, 176, 255),
+    Ink.QUIET: (170, 180, 195),
+}
+_HEADLINE, _TAG, _FOOTER = 0.6, 0.5, 0.45  # sizes of text
 _LEAST_WIDTH = 640  # below this the text would not be legible
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _SUBPIXEL_BITS = 4
+_MOST_DASHES = 500
 
 
 class Annotator:
@@ -39,73 +47,89 @@ class Annotator:
         self._zoom = self._size / (media.width, media.height)
         self._unit = max(self._size[0], _LEAST_WIDTH * 0.7) / _LEAST_WIDTH
 
-    def __call__(self, picture: Picture, index: int) -> Picture:
+    def __call__(self, picture: Picture, index: int, headline: str | None = None) -> Picture:
         clip = self._clip
         if self._mask is not None:
             picture = cv2.bitwise_and(picture, picture, mask=self._mask)
         picture = cv2.resize(picture, self._size.tolist(), interpolation=cv2.INTER_LINEAR)
-        for measurement in clip.measurements.values():
-            if measurement.frame == index:
-                self._draw(picture, measurement)
+        shown = (each for each in clip.measurements.values() if each.frame == index)
+        self._draw(picture, figures_of(clip, shown, index))
+        headline = captions.headline(clip, index) if headline is None else headline
         footer = (
             f"Frame {index + 1}/{clip.media.frame_count}   "
             f"{'SIMULATED   ' * clip.media.simulated}EchoView, research use"
         )
-        return np.vstack(
-            [self._band(captions.headline(clip, index), 0.6), picture, self._band(footer, 0.45)]
-        )
+        return np.vstack([self._band(headline, _HEADLINE), picture, self._band(footer, _FOOTER)])
 
-    def frame(self, index: int) -> Picture:
-        return self(self._clip.media.frame(index), index)
+    def frame(self, index: int, headline: str | None = None) -> Picture:
+        return self(self._clip.media.frame(index), index, headline)
+
+    def place(self, point: Point) -> Point:
+        """Where a stored pixel lies in the finished picture, bands included."""
+        x, y = self._zoomed(point)
+        return x, y + self._band_height(_HEADLINE)
+
+    def _zoomed(self, point: Point) -> Point:
+        x, y = ((np.array(point) + 0.5) * self._zoom - 0.5).tolist()
+        return x, y
+
+    def _band_height(self, size: float) -> int:
+        return round(50 * size * self._unit)
 
     def _band(self, text: str, size: float) -> Picture:
-        band = np.zeros((round(50 * size * self._unit), self._size[0], 3), np.uint8)
-        cv2.putText(
-            band, text, (8, round(len(band) * 0.7)), _FONT, size * self._unit, _TEXT, 1, cv2.LINE_AA
-        )
+        band = np.zeros((self._band_height(size), self._size[0], 3), np.uint8)
+        self._write(band, text, (8, len(band) * 0.7), size, _TEXT)
         return band
 
-    def _draw(self, picture: Picture, measurement: Measurement) -> None:
-        colour = _CONFIRMED if measurement.confirmed else _PROPOSED
+    def _write(
+        self, picture: Picture, text: str, at: Point, size: float, colour: Sequence[int]
+    ) -> None:
+        origin = round(at[0]), round(at[1])
+        cv2.putText(picture, text, origin, _FONT, size * self._unit, colour, 1, cv2.LINE_AA)
 
-        def placed(point: tuple[float, float]) -> Array:
-            return np.asarray((np.array(point) + 0.5) * self._zoom - 0.5)
+    def _draw(self, picture: Picture, figures: Sequence[Figure]) -> None:
+        pitch, margin = 36 * _TAG * self._unit, 4 * self._unit
 
-        def line(start: Array, end: Array, *, dashed: bool = False) -> None:
-            stops = (
-                (np.linspace(start, end, 14 if dashed else 2) * 2**_SUBPIXEL_BITS)
-                .round()
-                .astype(int)
-                .tolist()
-            )
-            for one, other in zip(stops[::2], stops[1::2], strict=True):
-                cv2.line(
-                    picture,
-                    one,
-                    other,
-                    colour,
-                    max(1, round(self._unit * 1.5)),
-                    cv2.LINE_AA,
-                    _SUBPIXEL_BITS,
-                )
+        def size_of(lines: Sequence[str]) -> tuple[float, float]:
+            widths = (cv2.getTextSize(line, _FONT, _TAG * self._unit, 1)[0][0] for line in lines)
+            return max(widths) + 2 * margin, pitch * len(lines) + margin
 
-        start, end = placed(measurement.start), placed(measurement.end)
-        line(start, end, dashed=not measurement.confirmed)
-        if measurement.retina:
-            line(placed(measurement.retina), (start + end) / 2, dashed=True)
-        for point in (start, end):
+        for figure in figures:
+            self._draw_figure(picture, figure)
+        bounds = picture.shape[1], len(picture)
+        for figure, box in tag_boxes(figures, self._zoomed, size_of, bounds, 10 * self._unit):
+            left, top, right, bottom = map(round, box)
+            picture[top:bottom, left:right] //= 4
+            for number, line in enumerate(figure.lines, 1):
+                at = left + margin, top + number * pitch - margin / 2
+                self._write(picture, line, at, _TAG, _COLOURS[figure.ink])
+
+    def _draw_figure(self, picture: Picture, figure: Figure) -> None:
+        def stroke(points: Array, width: float = 1.5, *, dash: float = 0) -> None:
+            runs = _dashes(points, dash * self._unit) if dash else [points]
+            fine = [(run * 2**_SUBPIXEL_BITS).round().astype(np.int32) for run in runs]
+            style = _COLOURS[figure.ink], max(1, round(self._unit * width)), cv2.LINE_AA
+            cv2.polylines(picture, fine, False, *style, _SUBPIXEL_BITS)
+
+        def zoomed(points: Sequence[Point]) -> Array:
+            return np.array([*map(self._zoomed, points)])
+
+        for guide in figure.guides:
+            stroke(zoomed(guide), 1, dash=3)
+        if figure.path:
+            stroke(zoomed(figure.path), dash=6 * (figure.ink is Ink.PROPOSED))
+        for point in zoomed(figure.crosses):
             for arm in np.eye(2) * 6 * self._unit:
-                line(point - arm, point + arm)
-        text, size = captions.value(self._clip, measurement), 0.6 * self._unit
-        (width, height), _ = cv2.getTextSize(text, _FONT, size, 1)
-        corner = np.array([(start[0] + end[0] - width) / 2, max(start[1], end[1]) + 2.5 * height])
-        left, bottom = (
-            np.maximum(np.minimum(corner, self._size - (width, 6)), 0).astype(int).tolist()
-        )
-        cv2.rectangle(
-            picture, (left - 3, bottom - height - 3), (left + width + 3, bottom + 5), (0, 0, 0), -1
-        )
-        cv2.putText(picture, text, (left, bottom), _FONT, size, colour, 1, cv2.LINE_AA)
+                stroke(np.array([point - arm, point + arm]))
+        for point in zoomed(figure.dots):
+            stroke(np.array([point, point]), 6)
+
+
+def _dashes(points: Array, length: float) -> list[Array]:
+    along = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
+    stops = np.linspace(0, along[-1], 2 * min(int(along[-1] / length / 2) + 1, _MOST_DASHES))
+    ends = np.column_stack([np.interp(stops, along, axis) for axis in points.T])
+    return list(ends.reshape(-1, 2, 2))
 
 
 def movie(clip: ReviewedClip, *, deidentify: bool, progress: Progress = unwatched) -> bytes:

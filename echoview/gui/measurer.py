@@ -1,78 +1,146 @@
-"""Turns what is drawn on the selected clip into measurements."""
+"""Turns what is drawn on the selected clip into measurements and scales."""
 
-import math
+import time
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtCore import Signal
 
 from echoview.gui.clip_actor import ClipActor
 from echoview.gui.parts import Parts
 from echoview.gui.viewer.calipers import Tool
 from echoview.gui.widgets import open_dialog
+from echoview.measuring.calibration import StripScale
+from echoview.measuring.names import Name
+from echoview.measuring.shapes import NO_BASELINE, NO_SCALE
+from echoview.media.regions import Mode
 from echoview.review.clip import ReviewedClip
-from echoview.review.decisions import Measurement, sheath_key
+from echoview.review.decisions import SHEATH, Measurement, sheath_key
+
+_TOOLS = {tool.shape: tool for tool in (Tool.POINT, Tool.DISTANCE, Tool.TRACE)}
+_STRIP_STEPS = (Tool.STRIP, Tool.TIME, Tool.HEIGHT)
 
 
 class Measurer(ClipActor):
+    armed = Signal()
+    advised = Signal(str)  # what to do with the tool in hand, or why a shape has no value
+
     def __init__(self, parts: Parts) -> None:
         super().__init__(parts.session, parts.stage)
+        self._parts = parts
         for pane in parts.stage.panes:
-            pane.picture.calipers.drawn.connect(self._add)
             pane.picture.calipers.moved.connect(self._put)
-
-    def finish(self) -> bool:
-        """Enter. False when no tool is in hand, and the key is for something else."""
-        if armed := self.calipers.tool is not None:
-            self.calipers.place()
-        return armed
+        self.advised.connect(parts.session.hint)
+        parts.session.selected.connect(self._disarm_others)
 
     def arm(self, tool: Tool) -> None:
-        if tool == Tool.SCALE and self.clip.media.regions:
-            self._session.hint.emit("This clip has its own scale.")
-            return
-        if self._is_on_screen():
-            self.player.pause()
-            self.calipers.arm(tool)
-            self._session.hint.emit(tool.value)
+        clip = self.clip
+        if tool is not Tool.SCALE:
+            self._draw(tool, SHEATH if tool is Tool.SHEATH else "", tool.hint)
+        elif clip.mode.is_strip and not any(each.kind.is_strip for each in clip.all_regions):
+            self.calibrate_strip()
+        elif clip.media.regions:
+            self.advised.emit("This clip has its own scale.")
+        else:
+            self._arm(tool, partial(self._ask_length, clip), tool.hint)
+
+    def measure(self, name: Name) -> None:
+        self._draw(_TOOLS[name.tool], name.id, f"{name.label}. {name.hint}.")
+
+    def calibrate_strip(self, *lines: Measurement) -> None:
+        """`lines` are those of its three that are drawn so far."""
+        from echoview.gui.dialogs.strip import StripDialog
+
+        clip = self.clip
+        strips = [each for each in clip.media.all_regions if each.kind.is_strip]
+        if strips and all(each.reference_px or each.kind is Mode.M_MODE for each in strips):
+            self.advised.emit("This strip has its own scale.")
+        elif len(lines) < len(_STRIP_STEPS):
+            tool = _STRIP_STEPS[len(lines)]
+            self._arm(tool, partial(self.calibrate_strip, *lines), tool.hint)
+        else:
+            self.advised.emit("")
+            dialog = StripDialog(clip.mode, lines, self._stage)
+            dialog.chosen.connect(partial(self._set_strip, clip.id))
+            open_dialog(dialog)
+
+    def finish(self) -> bool:
+        """Enter. False when the key is for something else."""
+        calipers, media = self.calipers, self.clip.media
+        key = calipers.held[0] if calipers.held else ""
+        held = calipers.visible.get(key)
+        if calipers.tool and calipers.draft:
+            calipers.finish()
+        elif calipers.tool:
+            strips = (each.box for each in self.clip.all_regions if each.kind.is_strip)
+            calipers.place(next(strips, (0, 0, media.width, media.height)))
+        elif held and not held.confirmed and not held.is_sheath and not self.player.playing:
+            self._put(key, replace(held, confirmed=True))
+            self.advised.emit("")
+        else:
+            return False
+        return True
 
     def remove(self) -> None:
-        if not self.calipers.held:
-            return
-        key, result = self.calipers.held[0], self.clip.onsd_result
-        dismissed = self.clip.review.proposal_dismissed or bool(
-            result and key == sheath_key(result.best_frame)
-        )
-        self._session.decide(
-            lambda review: replace(
-                review.with_measurement(key, None), proposal_dismissed=dismissed
-            ),
-            self.clip.id,
-        )
+        if self.calipers.tool:
+            self.calipers.take_back()
+        elif self.calipers.held:
+            key, result = self.calipers.held[0], self.clip.onsd_result
+            dismissed = self.clip.review.proposal_dismissed or bool(
+                result and key == sheath_key(result.best_frame)
+            )
+            self._session.decide(
+                lambda review: replace(
+                    review.with_measurement(key, None), proposal_dismissed=dismissed
+                ),
+                self.clip.id,
+            )
 
-    def _add(self, tool: Tool, line: Measurement) -> None:
-        self._session.hint.emit("")
-        if tool == Tool.SCALE:
-            self._ask_length(self.clip, line)
+    def go_to(self, clip_id: str, key: str) -> None:
+        self._session.select_clip(clip_id)
+        if self._session.clip and (found := self.clip.measurements.get(key)):
+            self.player.seek(found.frame)
+            self.calipers.hold(key)
+
+    def _draw(self, tool: Tool, name: str, advice: str) -> None:
+        self._arm(tool, partial(self._add, tool), advice, name)
+
+    def _arm(
+        self, tool: Tool, then: Callable[[Measurement], object], advice: str, name: str = ""
+    ) -> None:
+        if self._is_on_screen():
+            self.player.pause()
+            self.calipers.arm(tool, then, name)
+            self.armed.emit()
+            self.advised.emit(f"{advice} Esc cancels.")
+
+    def _add(self, tool: Tool, shape: Measurement) -> None:
+        problem = self.clip.reading(shape).problem
+        # A later calibration gives a value to a shape that lacks only that.
+        if shape.confirmed and problem not in ("", NO_SCALE, NO_BASELINE):
+            self._draw(tool, shape.name, problem)
             return
-        key = sheath_key(line.frame) if tool == Tool.SHEATH else uuid.uuid4().hex
-        # A sheath's value counts only after Enter, since a line may have been placed blindly.
-        self._put(key, replace(line, confirmed=tool != Tool.SHEATH))
-        self.calipers.held = (key, 1)
+        if shape.is_sheath:  # it counts only after Enter, as the model's proposal does
+            key, shape = sheath_key(shape.frame), replace(shape, confirmed=False)
+        else:
+            key = f"{time.time_ns():x}-{uuid.uuid4().hex[:8]}"  # repeats keep their order
+        self._put(key, shape)
+        self.calipers.hold(key)
+        waiting = "Alt+arrows move the point, X takes the next, and Enter confirms."
+        self.advised.emit(problem if shape.confirmed else waiting)
+
+    def _disarm_others(self) -> None:
+        for pane in self._stage.panes:
+            if pane is not self._stage.pane:
+                pane.picture.calipers.arm(None)
+
+    def _set_strip(self, clip_id: str, strip: StripScale) -> None:
+        self._session.decide(lambda review: replace(review, strip=strip, mode=strip.mode), clip_id)
 
     def _ask_length(self, clip: ReviewedClip, line: Measurement) -> None:
-        across_px = math.hypot(
-            line.end[0] - line.start[0], (line.end[1] - line.start[1]) * clip.media.pixel_aspect
-        )
-        dialog = QInputDialog(self._stage)
-        dialog.setWindowTitle("Set the scale")
-        dialog.setLabelText("The length of that line in millimetres:")
-        dialog.setDoubleRange(0.1, 1000)
-        dialog.setDoubleDecimals(1)
-        dialog.setDoubleValue(10)
-        dialog.doubleValueSelected.connect(
-            lambda mm: self._session.decide(
-                lambda review: replace(review, mm_per_px=mm / across_px), clip.id
-            )
-        )
-        open_dialog(dialog)
+        from echoview.gui.dialogs.scale import ScaleDialog
+
+        self.advised.emit("")
+        open_dialog(ScaleDialog(self._session, clip, line, self._stage))

@@ -45,6 +45,11 @@ def calibrate_strip(
     across, down = abs(time_line[1][0] - time_line[0][0]), scale_line[1][1] - scale_line[0][1]
     if min(across, abs(down), right - left, bottom - top) < _SHORTEST_PX:
         raise MeasuringError("Draw longer lines: one along the time marks, one along the scale.")
+    if (
+        mode is Mode.SPECTRAL
+        and not top - _SHORTEST_PX <= scale_line[0][1] <= bottom + _SHORTEST_PX
+    ):
+        raise MeasuringError("The third line must start on the baseline, level with the strip.")
     box = (left, top, right + 1, bottom + 1)
     if mode is Mode.M_MODE:
         return StripScale(mode.value, box, seconds / across, abs(amount / down), None)
@@ -55,7 +60,9 @@ def regions_of(
     clip: Clip, mode: Mode, mm_per_px: float | None, strip: StripScale | None
 ) -> tuple[Region, ...]:
     """A person's strip replaces the file's. Their `mm_per_px` serves where the file has none."""
-    strips = [strip.region] if strip else [one for one in clip.all_regions if one.kind.is_strip]
+    strips = [each for each in clip.all_regions if each.kind.is_strip]
+    if strip and strip.mode == mode:
+        strips = [strip.region]
     # Until its strip is marked off, millimetres would be read across a time axis.
     unmarked = mode.is_strip and not strips
     return (*strips, *scaled_regions(clip, None if unmarked else mm_per_px))

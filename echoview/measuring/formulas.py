@@ -90,6 +90,8 @@ _add("e_e_mean", "E/e' mean", "Mitral E to mean e' ratio", Unit.RATIO, "", "{} /
      ("mv_e", "e_septal", "e_lateral"), lambda e, septal, lateral: 2 * e / (septal + lateral))
 _add("sv", "Stroke volume", "Stroke volume at the LVOT", Unit.ML, Code("90096001", "SCT"),
      "π/4 x {}² x {}", ("lvot", "lvot_vti"), lambda across, vti: math.pi / 4 * across**2 * vti)
+_gradient("lvot_gradient", "LVOT peak gradient", "Left ventricular outflow tract peak gradient", "",
+          "lvot_vmax")
 _gradient("av_gradient", "AV peak gradient", "Aortic valve peak gradient", "79963-5", "av_vmax")
 _add("ava", "AVA (VTI)", "Aortic valve area by continuity of VTI", Unit.CM2, "79958-5", "{} / {}",
      ("sv", "av_vti"), lambda volume, vti: volume / vti)

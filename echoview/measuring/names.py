@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from echoview.measuring.sections import SECTION_OF
 from echoview.measuring.shapes import Quantity, Shape
 from echoview.measuring.units import Unit
 from echoview.media.regions import Mode
@@ -25,6 +26,10 @@ class Term:
     title: str  # in full; it fits a DICOM Code Meaning
     unit: Unit
     code: Code  # from CID 12300 wherever that has one
+
+    @property
+    def section(self) -> str:
+        return SECTION_OF[self.id]
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,13 @@ def _vti(id: str, label: str, title: str, code: str, key: str, *also: str) -> Na
     return Name(*term, "trace", Quantity.VTI, (Mode.SPECTRAL,), (), key, hint, also)
 
 
+def _mean_gradient(vti: Name, title: str, code: Code) -> Name:
+    """Only the trace of its VTI gives it."""
+    label = vti.label.replace("VTI", "mean gradient")
+    own = replace(vti, id=vti.also[-1], label=label, title=title, unit=Unit.MMHG, code=code)
+    return replace(own, quantity=Quantity.MEAN_GRADIENT, key="", also=())
+
+
 # fmt: off
 _IVSD = _line("ivsd", "IVSd", "Interventricular septum in diastole", "79969-2", "V",
               f"{_DIASTOLE}, across the septum", *_LEFT_VENTRICLE)
@@ -95,6 +107,8 @@ _IVC = replace(_line("ivc", "IVC", "Inferior vena cava diameter", "79967-6", "J"
                modes=(*_FLAT, Mode.M_MODE))
 _AV_VTI = _vti("av_vti", "AV VTI", "Aortic valve velocity-time integral", "79965-0", "Shift+V",
                "av_vmax", "av_mean_gradient")
+_LVOT_VTI = _vti("lvot_vti", "LVOT VTI", "Left ventricular outflow tract velocity-time integral",
+                 "80030-0", "Shift+O", "lvot_vmax", "lvot_mean_gradient")
 
 _TABLE = (
     _IVSD, _LVIDD, _LVIDS, _LVPWD,
@@ -122,13 +136,12 @@ _TABLE = (
           Unit.CM_PER_S),
     _peak("lvot_vmax", "LVOT Vmax", "Left ventricular outflow tract peak velocity", "80029-2", "O",
           Unit.M_PER_S),
-    _vti("lvot_vti", "LVOT VTI", "Left ventricular outflow tract velocity-time integral",
-         "80030-0", "Shift+O", "lvot_vmax"),
+    _LVOT_VTI,
+    _mean_gradient(_LVOT_VTI, "Left ventricular outflow tract mean gradient",
+                   Code("LVOT_MEAN_GRAD", PRIVATE_SCHEME)),
     _peak("av_vmax", "AV Vmax", "Aortic valve peak velocity", "79964-3", "V", Unit.M_PER_S),
     _AV_VTI,
-    replace(_AV_VTI, id="av_mean_gradient", label="AV mean gradient", unit=Unit.MMHG, key="",
-            title="Aortic valve mean gradient", code=Code("79962-7"), also=(),
-            quantity=Quantity.MEAN_GRADIENT),
+    _mean_gradient(_AV_VTI, "Aortic valve mean gradient", Code("79962-7")),
     _peak("tr_vmax", "TR Vmax", "Tricuspid regurgitation peak velocity", "79921-3", "R",
           Unit.M_PER_S),
 )
@@ -142,4 +155,8 @@ def drawn_in(mode: Mode) -> list[Name]:
 
 def offered(mode: Mode, views: Collection[str] = ()) -> list[Name]:
     """The usual names for a clip that shows one of these views. No two have the same key."""
-    return [name for name in drawn_in(mode) if mode.is_strip or set(name.views) & set(views)]
+    if mode.is_strip:
+        return drawn_in(mode)
+    if not views:  # a volume is named after its view, so it waits until that is known
+        return [name for name in drawn_in(mode) if name.quantity is not Quantity.VOLUME]
+    return [name for name in drawn_in(mode) if set(name.views) & set(views)]

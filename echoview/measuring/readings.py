@@ -1,7 +1,8 @@
 """One drawn measurement's values. They are computed from its points each time, never stored."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 from echoview.arrays import Point
@@ -13,7 +14,7 @@ from echoview.measuring.units import Value
 from echoview.media.regions import Mode, Region
 
 
-class Drawn(Protocol):
+class Drawn(Hashable, Protocol):
     @property
     def frame(self) -> int: ...
 
@@ -39,7 +40,8 @@ class Reading:
         return self.problem or ", ".join(map(str, self.values))
 
 
-def read(drawn: Drawn, regions: Sequence[Region]) -> Reading:
+@lru_cache(maxsize=512)  # each repaint asks again
+def read(drawn: Drawn, regions: tuple[Region, ...]) -> Reading:
     """A name's values are its own, then those of its `also`. No value is ever in pixels."""
     name = NAMES.get(drawn.name)
     try:

@@ -59,7 +59,7 @@ def region_for(regions: Sequence[Region], points: Sequence[Point]) -> Region:
         else region_at(tuple(each for each in regions if not each.kind.is_strip), *points)
     )
     if not region:
-        raise MeasuringError("Keep the whole shape inside one calibrated part of the picture.")
+        raise MeasuringError("The whole shape must lie in one calibrated part of the picture.")
     return region
 
 

@@ -45,8 +45,12 @@ class Value:
         return self.amount * self.unit.size
 
     @property
+    def number(self) -> str:
+        return f"{self.amount:z.{self.unit.digits}f}"
+
+    @property
     def text(self) -> str:
-        return f"{self.amount:z.{self.unit.digits}f} {self.unit.symbol}".rstrip()
+        return f"{self.number} {self.unit.symbol}".rstrip()
 
     def __str__(self) -> str:
         return f"{self.label} {self.text}"

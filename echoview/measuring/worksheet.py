@@ -8,6 +8,7 @@ from statistics import fmean
 from echoview.measuring.formulas import FORMULAS, HEIGHT, WEIGHT, Formula
 from echoview.measuring.names import NAMES, Name, Term
 from echoview.measuring.readings import Drawn, Reading
+from echoview.measuring.sections import SECTION_OF
 from echoview.measuring.units import Value
 
 _AXES_DIFFER = 0.1  # more than this, and one of the two views is likely to miss the apex
@@ -23,6 +24,11 @@ class Entry:
     drawn: Drawn
     reading: Reading
     caution: str = ""
+
+    @property
+    def label(self) -> str:
+        name = NAMES.get(self.drawn.name)
+        return name.label if name else self.drawn.shape.capitalize()
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,19 @@ class Worksheet:
     withheld: tuple[str, ...]  # why a value whose inputs are all there is not given
 
     def __getitem__(self, id: str) -> Row:
-        return {row.term.id: row for row in (*self.measured, *self.derived)}[id]
+        return self._by_id()[id]
+
+    @property
+    def sections(self) -> dict[str, list[Row]]:
+        """The measured and the derived together, in reading order."""
+        rows, sections = self._by_id(), dict[str, list[Row]]()
+        for id, title in SECTION_OF.items():
+            if id in rows:
+                sections.setdefault(title, []).append(rows[id])
+        return sections
+
+    def _by_id(self) -> dict[str, Row]:
+        return {row.term.id: row for row in (*self.measured, *self.derived)}
 
 
 def worksheet(

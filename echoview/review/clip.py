@@ -124,8 +124,7 @@ class ReviewedClip:
 
     @property
     def mode(self) -> Mode:
-        review = self.review
-        return Mode(review.strip.mode if review.strip else review.mode or self.media.mode)
+        return Mode(self.review.mode or self.media.mode)
 
     @property
     def view_result(self) -> ViewResult | None:
@@ -159,8 +158,8 @@ class ReviewedClip:
 
     @property
     def views(self) -> tuple[str, ...]:
-        codes = [each.code for each in self.stretches] or [self.view]
-        return tuple(dict.fromkeys(filter(None, codes)))
+        codes = tuple(dict.fromkeys(each.code for each in self.stretches))
+        return codes or ((self.view,) if self.view else ())
 
     @property
     def family(self) -> str | None:
@@ -301,7 +300,7 @@ class ReviewedClip:
         return measure(self.regions if flat else (), measurement.start, measurement.end)
 
     def nerve_length(self, sheath: Measurement) -> Length | None:
-        return measure(self.regions, *sheath.nerve) if sheath.nerve else None
+        return measure(self.regions, *sheath.crossed_nerve) if sheath.crossed_nerve else None
 
     def offset(self, measurement: Measurement) -> Length | None:
         """From the retina to the calipers."""
@@ -328,7 +327,7 @@ class ReviewedClip:
         review = self.review
         if self.exam == Exam.ONSD:
             return bool(self.confirmed_sheaths) or review.unmeasurable
-        if self.mode.is_strip and (review.mode or review.strip):
+        if self.mode.is_strip and review.mode:
             return True
         if self.stretches:
             return all(each.confirmed for each in self.stretches)

@@ -1,5 +1,6 @@
 """What a person decided about one clip. No model ever writes here."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 from echoview.arrays import Point
@@ -36,6 +37,13 @@ class Measurement:
     @property
     def is_sheath(self) -> bool:
         return self.name == SHEATH
+
+    @property
+    def crossed_nerve(self) -> tuple[Point, Point] | None:
+        """The nerve's borders, unless the sheath's line has been moved away from them."""
+        start, end = self.start, self.end
+        ways = (math.dist(start, at) + math.dist(at, end) for at in self.nerve or ())
+        return self.nerve if all(way <= 1.05 * math.dist(start, end) for way in ways) else None
 
     def with_point(self, place: int, point: Point) -> "Measurement":
         return replace(self, points=(*self.points[:place], point, *self.points[place + 1 :]))

@@ -2,15 +2,17 @@
 
 from echoview.echo.views import view_name
 from echoview.measuring.names import NAMES
+from echoview.measuring.readings import Reading
 from echoview.measuring.worksheet import Entry, Worksheet, worksheet
+from echoview.media.facts import Identity
 from echoview.review.clip import ReviewedClip
 from echoview.review.decisions import Measurement
-from echoview.review.study import Study
+from echoview.review.study import Study, StudyDetails
 
 
 def worksheet_of(study: Study) -> Worksheet:
     entries = (
-        Entry(clip.id, key, each, clip.reading(each), _caution(clip, each))
+        Entry(clip.id, key, each, _reading(clip, each), _caution(clip, each))
         for clip in study.clips
         for key, each in clip.review.measurements.items()
         if not each.is_sheath
@@ -20,11 +22,18 @@ def worksheet_of(study: Study) -> Worksheet:
 
 def body_of(study: Study) -> tuple[float | None, float | None]:
     """The height in cm and the weight in kg: as typed, else from the first file that says."""
-    sources = [study.details, *(who for clip in study.clips if (who := clip.media.identity))]
+    sources: list[StudyDetails | Identity] = [study.details]
+    sources += filter(None, (clip.media.identity for clip in study.clips))
     return (
         next((each.height_cm for each in sources if each.height_cm), None),
         next((each.weight_kg for each in sources if each.weight_kg), None),
     )
+
+
+def _reading(clip: ReviewedClip, measurement: Measurement) -> Reading:
+    if measurement.confirmed:
+        return clip.reading(measurement)
+    return Reading(problem="It is not confirmed. Put it in its place, and press Enter.")
 
 
 def _caution(clip: ReviewedClip, measurement: Measurement) -> str:

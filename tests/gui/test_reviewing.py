@@ -1,10 +1,11 @@
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QFileDialog
 
 from echoview import open_clip
 from echoview.analysis import Analyzer, Exam
 from echoview.gui.dialogs.preview import PreviewDialog
+from echoview.gui.dialogs.scale import ScaleDialog
 from echoview.media.writing import write_video
 from echoview.review.captions import finding
 from echoview.review.clip import Status
@@ -93,8 +94,8 @@ def test_a_video_has_pixels_until_it_is_calibrated(user, tmp_path):
     assert " px" in finding(user.clip)
     user.press("Shift+D")
     user.drag((20, 20), (20, 120))
-    dialog = user.dialog(QInputDialog)
-    dialog.setDoubleValue(100 * sweep().mm_per_px)
+    dialog = user.dialog(ScaleDialog)
+    dialog.length.setText(f"{100 * sweep().mm_per_px:.1f} mm")
     dialog.accept()
     user.settle()
     (sheath,) = user.clip.measurements.values()

@@ -1,62 +1,69 @@
 """Paints calipers and labels in screen pixels, so that they stay sharp at any zoom."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from echoview.arrays import Point
 from echoview.gui import theme
 from echoview.gui.widgets import thumbnail
-from echoview.review import captions
 from echoview.review.clip import ReviewedClip
-from echoview.review.decisions import Measurement
+from echoview.review.figures import Figure, Ink, tag_boxes
 
 _ARM = 6
+_COLOURS = {
+    Ink.CONFIRMED: theme.GOOD,
+    Ink.PROPOSED: theme.DOUBT,
+    Ink.MODEL: theme.ACCENT,
+    Ink.QUIET: theme.MUTED,
+}
 
 
-def paint_measurement(
-    painter: QPainter,
-    clip: ReviewedClip,
-    measurement: Measurement,
-    place: Callable[[Point], QPointF],
-    held_point: int | None,
+def paint_figures(
+    painter: QPainter, figures: Sequence[Figure], place: Callable[[Point], QPointF], size: QSize
 ) -> None:
-    colour = QColor(theme.GOOD if measurement.confirmed else theme.DOUBT)
-    start, end = place(measurement.start), place(measurement.end)
-    style = Qt.PenStyle.SolidLine if measurement.confirmed else Qt.PenStyle.DashLine
-    _line(painter, start, end, QPen(colour, 1.5, style))
-    if measurement.retina:
-        retina, site = place(measurement.retina), (start + end) / 2
-        _line(painter, retina, site + (site - retina) / 2, QPen(colour, 1, Qt.PenStyle.DotLine))
-        painter.setPen(QPen(colour, 1))
-        painter.drawEllipse(retina, 2, 2)
-        offset = clip.offset(measurement)
-        if offset and offset.mm:
-            paint_tag(painter, str(offset), retina - QPointF(0, 30), theme.MUTED)
-    for number, point in enumerate(map(place, measurement.points)):
+    def size_of(lines: Sequence[str]) -> tuple[float, float]:
+        text = painter.fontMetrics().size(0, "\n".join(lines))
+        return text.width() + 10, text.height() + 4
+
+    def placed(point: Point) -> Point:
+        at = place(point)
+        return at.x(), at.y()
+
+    for figure in figures:
+        _paint_figure(painter, figure, place)
+    for figure, box in tag_boxes(figures, placed, size_of, (size.width(), size.height()), 2 * _ARM):
+        tag = QRectF(QPointF(*box[:2]), QPointF(*box[2:]))
+        painter.fillRect(tag, QColor(0, 0, 0, 190))
+        painter.setPen(QColor(_COLOURS[figure.ink]))
+        painter.drawText(tag.adjusted(5, 2, 0, 0), "\n".join(figure.lines))
+
+
+def paint_held(painter: QPainter, point: QPointF) -> None:
+    painter.setPen(QPen(QColor(theme.TEXT), 1.2))
+    painter.drawEllipse(point, _ARM + 3, _ARM + 3)
+
+
+def _paint_figure(painter: QPainter, figure: Figure, place: Callable[[Point], QPointF]) -> None:
+    colour = QColor(_COLOURS[figure.ink])
+    style = Qt.PenStyle.DashLine if figure.ink is Ink.PROPOSED else Qt.PenStyle.SolidLine
+    for guide in figure.guides:
+        _stroke(painter, [*map(place, guide)], QPen(colour, 1, Qt.PenStyle.DotLine))
+    _stroke(painter, [*map(place, figure.path)], QPen(colour, 1.5, style))
+    for point in map(place, figure.crosses):
         for arm in (QPointF(_ARM, 0), QPointF(0, _ARM)):
-            _line(painter, point - arm, point + arm, QPen(colour, 1.5))
-        if number == held_point:
-            painter.drawEllipse(point, _ARM + 3, _ARM + 3)
-    below = QPointF((start.x() + end.x()) / 2, max(start.y(), end.y()) + 22)
-    paint_tag(painter, captions.value(clip, measurement), below, colour.name())
+            _stroke(painter, [point - arm, point + arm], QPen(colour, 1.5))
+    painter.setPen(QPen(colour, 2))
+    for point in map(place, figure.dots):
+        painter.drawEllipse(point, 2, 2)
 
 
-def _line(painter: QPainter, start: QPointF, end: QPointF, pen: QPen) -> None:
+def _stroke(painter: QPainter, points: list[QPointF], pen: QPen) -> None:
     """On a dark edge, so that it shows against bright tissue."""
     for each in (QPen(QColor(0, 0, 0, 150), pen.widthF() + 2), pen):
         painter.setPen(each)
-        painter.drawLine(start, end)
-
-
-def paint_tag(painter: QPainter, text: str, top_middle: QPointF, colour: str) -> None:
-    metrics = painter.fontMetrics()
-    width = metrics.horizontalAdvance(text) + 12
-    box = QRectF(top_middle.x() - width / 2, top_middle.y(), width, metrics.height() + 4)
-    painter.fillRect(box, QColor(0, 0, 0, 190))
-    painter.setPen(QColor(colour))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawPolyline(points)
 
 
 def paint_absence(painter: QPainter, clip: ReviewedClip, box: QRectF) -> None:

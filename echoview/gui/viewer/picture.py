@@ -7,10 +7,11 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from echoview.arrays import Array, Picture
 from echoview.gui import theme
-from echoview.gui.viewer.calipers import CaliperEditor
+from echoview.gui.viewer.calipers import CaliperEditor, Tool
 from echoview.gui.viewer.canvas import Canvas
-from echoview.gui.viewer.overlay import paint_absence, paint_measurement
+from echoview.gui.viewer.overlay import paint_absence, paint_figures, paint_held
 from echoview.review.clip import ReviewedClip
+from echoview.review.figures import Figure, Ink, figures_of, frame_of, rectangle
 
 _GRAB_PX = 14
 _NOTCH = 120  # one click of a wheel
@@ -69,14 +70,30 @@ class PictureView(Canvas):
             )
             painter.setPen(QPen(QColor(theme.GOOD if chosen else theme.ACCENT), 3))
             painter.drawRect(self.extent)
-        held_key, held_point = self.calipers.held or (None, None)
-        for key, measurement in self.calipers.visible.items():
-            paint_measurement(
-                painter, clip, measurement, self.place, held_point if key == held_key else None
-            )
+        if self.index is None:
+            return
+        calipers = self.calipers
+        shapes = calipers.visible
+        figures = [*self._aids(clip), *figures_of(clip, shapes.values(), self.index)]
+        paint_figures(painter, figures, self.place, self.size())
+        if calipers.held and not calipers.tool and self.editable:
+            key, at = calipers.held
+            paint_held(painter, self.place(shapes[key].points[at]))
+
+    def _aids(self, clip: ReviewedClip) -> list[Figure]:
+        """What is drawn to calibrate, and what a calibration has made of it."""
+        tool, draft = self.calipers.tool, self.calipers.draft
+        strips = [each for each in clip.all_regions if each.kind.is_strip]
+        aids = [*map(frame_of, strips)] if tool or clip.review.strip else []
+        if tool and tool.calibrates and draft:
+            path = rectangle(draft.start, draft.end) if tool is Tool.STRIP else draft.points
+            aids.append(Figure(Ink.PROPOSED, path, draft.points))
+        return aids
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed.emit()
+        if event.button() == Qt.MouseButton.RightButton:  # it opens the menu
+            return
         left = event.button() == Qt.MouseButton.LeftButton
         editable = self.editable and self._clip and not self._clip.error
         if not (
@@ -94,12 +111,17 @@ class PictureView(Canvas):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pan_from = None
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
         if self.calipers.tool:
             self.calipers.drag(self.pixel(event.position()))
         self.calipers.release()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+        if self.calipers.tool is Tool.TRACE and self.calipers.draft:
+            self.calipers.finish()
+        else:
+            self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta().y() or event.angleDelta().x()

@@ -1,0 +1,103 @@
+"""The study's values. A click on one goes to the frame that it was drawn on."""
+
+from html import escape
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from echoview.gui import theme
+from echoview.measuring.worksheet import Entry, Row
+from echoview.review.study import Study
+from echoview.review.worksheet import worksheet_of
+
+_BODY = "body"
+_EMPTY = "Nothing is measured yet. Pause on a frame, press a name's key, and draw."
+
+
+class WorksheetView(QTextBrowser):
+    chosen = Signal(str, str)  # a clip's id, and a measurement's key
+    body_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keys stay with the picture
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setAcceptDrops(False)
+        self.document().setDefaultStyleSheet("a { text-decoration: none }")
+        self._html = ""
+        self._targets: list[Entry] = []
+        self._numbers: dict[str, int] = {}
+        self.anchorClicked.connect(self._follow)
+
+    def show_study(self, study: Study) -> None:
+        self._targets = []
+        self._numbers = {clip.id: number for number, clip in enumerate(study.clips, 1)}
+        html = f'<table width="100%" cellspacing="0" cellpadding="1">{self._rows(study)}</table>'
+        if html != self._html:
+            self._html, bar = html, self.verticalScrollBar()
+            scrolled = bar.value()
+            self.setHtml(html)
+            bar.setValue(scrolled)
+
+    def _rows(self, study: Study) -> str:
+        sheet, parts = worksheet_of(study), []
+        for title, rows in sheet.sections.items():
+            parts += [_heading(title), *map(self._row, rows)]
+        parts += [_remark(escape(each), theme.DOUBT) for each in sheet.withheld]
+        if sheet.measured and "Body" not in sheet.sections:
+            link = f'<a href="{_BODY}">Type the height and weight</a>'
+            parts += [_heading("Body"), _remark(f"{link} for values by body surface area.")]
+        if sheet.plain:
+            parts.append(_heading("Without a name"))
+        for entry in sheet.plain:
+            chief, *others = entry.reading.values
+            parts.append(_pair(self._link(entry, chief.label), chief.text))
+            parts.append(_remark(escape(", ".join([self._where(entry), *map(str, others)]))))
+        if sheet.without_value:
+            parts.append(_heading("Not counted"))
+        for entry in sheet.without_value:
+            link = self._link(entry, f"{entry.label}, {self._where(entry)}")
+            parts.append(_remark(f"{link}: {escape(entry.reading.problem)}", theme.DOUBT))
+        return "".join(parts) or _remark(_EMPTY)
+
+    def _row(self, row: Row) -> str:
+        label = row.term.label
+        name = self._link(row.repeats[-1].entry, label) if row.repeats else escape(label)
+        parts = [_pair(name, row.value.text)]
+        if len(row.repeats) > 1:
+            repeats = (self._link(each.entry, each.value.number) for each in row.repeats)
+            parts.append(_remark(f"Mean of {', '.join(repeats)}"))
+        if row.working:
+            parts.append(_remark(escape(row.working)))
+        if row.caution:
+            parts.append(_remark(escape(row.caution), theme.DOUBT))
+        return "".join(parts)
+
+    def _link(self, entry: Entry, text: str) -> str:
+        self._targets.append(entry)
+        return f'<a href="{len(self._targets) - 1}" title="{self._where(entry)}">{escape(text)}</a>'
+
+    def _where(self, entry: Entry) -> str:
+        return f"item {self._numbers[entry.clip_id]}, frame {entry.drawn.frame + 1}"
+
+    def _follow(self, link: QUrl) -> None:
+        if link.toString() == _BODY:
+            self.body_wanted.emit()
+        else:
+            entry = self._targets[int(link.toString())]
+            self.chosen.emit(entry.clip_id, entry.key)
+
+
+def _heading(title: str) -> str:
+    style = f"color: {theme.MUTED}; font-size: 11px; font-weight: 600; padding-top: 8px"
+    return f'<tr><td colspan="2" style="{style}">{title.upper()}</td></tr>'
+
+
+def _pair(name: str, value: str) -> str:
+    return f'<tr><td>{name}</td><td align="right"><b>{escape(value)}</b></td></tr>'
+
+
+def _remark(html: str, colour: str = theme.MUTED) -> str:
+    style = f"color: {colour}; font-size: 11px; padding-left: 10px"
+    return f'<tr><td colspan="2" style="{style}">{html}</td></tr>'

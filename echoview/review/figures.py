@@ -1,0 +1,154 @@
+"""What is drawn over a frame, the same in the window and in exported pictures."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from echoview.arrays import Array, Point
+from echoview.measuring.names import NAMES
+from echoview.measuring.outlines import long_axis
+from echoview.measuring.readings import Reading
+from echoview.measuring.shapes import Quantity
+from echoview.media.regions import Mode, Region
+from echoview.media.scale import measure
+from echoview.review.clip import ReviewedClip
+from echoview.review.decisions import Measurement
+
+Path = tuple[Point, ...]
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+
+
+class Ink(Enum):
+    CONFIRMED = auto()
+    PROPOSED = auto()
+    MODEL = auto()  # shown for comparison; nobody confirms it
+    QUIET = auto()
+
+
+@dataclass(frozen=True)
+class Figure:
+    ink: Ink
+    path: Path = ()
+    crosses: Path = ()
+    dots: Path = ()
+    guides: tuple[Path, ...] = ()  # dotted
+    lines: tuple[str, ...] = ()  # of its tag
+
+
+def figures_of(clip: ReviewedClip, measurements: Iterable[Measurement], frame: int) -> list[Figure]:
+    """`measurements` are those on the frame."""
+    measurements, result = list(measurements), clip.onsd_result
+    figures = [figure for each in measurements for figure in _figures(clip, each)]
+    # Where the model saw only the nerve, that helps the person who draws the sheath.
+    alone = result and result.sheath_unclear and frame == result.best_frame == clip.best_frame
+    if result and result.nerve and alone:
+        figures.append(_nerve(clip, (result.nerve.start, result.nerve.end)))
+    return figures
+
+
+def frame_of(strip: Region) -> Figure:
+    """A strip's edge and its baseline, by which a person can check a calibration."""
+    left, top, right, bottom = strip.box
+    guides = [rectangle((left, top), (right - 1, bottom - 1))]
+    if strip.kind is Mode.SPECTRAL and (zero := _baseline_y(strip)) is not None:
+        guides.append(((left, zero), (right - 1, zero)))
+    return Figure(Ink.QUIET, guides=tuple(guides))
+
+
+def rectangle(corner: Point, opposite: Point) -> Path:
+    return corner, (opposite[0], corner[1]), opposite, (corner[0], opposite[1]), corner
+
+
+def tag_boxes(
+    figures: Sequence[Figure],
+    place: Callable[[Point], Point],
+    size_of: Callable[[Sequence[str]], tuple[float, float]],
+    bounds: tuple[float, float],
+    gap: float,
+) -> list[tuple[Figure, Box]]:
+    """Each tag lies whole within `bounds`, beside its figure, where it hides least of the rest."""
+    tagged = [each for each in figures if each.lines]
+    placed = [np.array([*map(place, each.path or each.crosses or each.dots)]) for each in tagged]
+    around = [np.array([at.min(axis=0) - gap, at.max(axis=0) + gap]) for at in placed]
+    taken, boxes = list(around), []
+    for figure, (low, high) in zip(tagged, around, strict=True):
+        size = np.array(size_of(figure.lines))
+        x, y = (low + high - size) / 2
+        left, top = low - size
+        flat = [(x, high[1]), (x, top), (x, high[1] + size[1]), (x, top - size[1])]
+        upright = [(high[0], y), (left, y)]
+        sides = flat + upright if np.subtract(*(high - low)) > 0 else upright + flat
+        corners = np.array([*sides, high, (left, high[1]), (high[0], top), (left, top)])
+        corners = np.maximum(np.minimum(corners, bounds - size), 0)
+        corner = corners[np.argmin(sum(_overlaps(corners, size, box) for box in taken))]
+        taken.append(np.array([corner, corner + size]))
+        boxes.append((figure, tuple(taken[-1].ravel().tolist())))
+    return boxes
+
+
+def _overlaps(corners: Array, size: Array, box: Array) -> Array:
+    shared = np.minimum(corners + size, box[1]) - np.maximum(corners, box[0])
+    return np.asarray(shared.clip(0).prod(axis=1).round())
+
+
+def _figures(clip: ReviewedClip, measurement: Measurement) -> list[Figure]:
+    reading, points = clip.reading(measurement), measurement.points
+    figure = Figure(
+        Ink.CONFIRMED if measurement.confirmed and reading.values else Ink.PROPOSED,
+        path=points,
+        crosses=tuple(dict.fromkeys((measurement.start, measurement.end))),
+        guides=_guides(measurement, reading),
+        lines=(clip.caption(measurement), *map(str, reading.values[1:])),
+    )
+    figures = [figure]
+    if nerve := measurement.crossed_nerve:
+        figures.append(_nerve(clip, nerve))
+    if retina := measurement.retina:
+        offset, site = clip.offset(measurement), np.mean(points, axis=0)
+        guide = retina, _point(site + (site - retina) / 2)
+        depth = (str(offset),) if offset and offset.mm else ()
+        figures[0] = replace(figure, guides=(guide,))
+        figures.append(Figure(Ink.QUIET, dots=(retina,), lines=depth))
+    return figures
+
+
+def _nerve(clip: ReviewedClip, ends: tuple[Point, Point]) -> Figure:
+    length = measure(clip.regions, *ends)
+    text = f"Nerve {length} (model)" if length.mm else "Nerve (model)"
+    return Figure(Ink.MODEL, path=ends, dots=ends, lines=(text,))
+
+
+def _guides(measurement: Measurement, reading: Reading) -> tuple[Path, ...]:
+    """The lines that the arithmetic adds to what was drawn."""
+    region, start, end = reading.region, measurement.start, measurement.end
+    if not region:
+        return ()
+    if region.kind is Mode.M_MODE:
+        return ((start, (end[0], start[1]), end),) if start[0] != end[0] else ()
+    if region.kind is Mode.SPECTRAL:
+        zero = _baseline_y(region)
+        if zero is None or measurement.shape == "point":
+            return ()
+        if measurement.shape == "trace":
+            return ((start, (start[0], zero), (end[0], zero), end),)
+        name = NAMES.get(measurement.name)
+        if not name or name.quantity is not Quantity.DECELERATION_TIME:
+            return ()
+        run = (zero - start[1]) / (end[1] - start[1]) * (end[0] - start[0])
+        return ((max(start, end), (start[0] + run, zero)),)
+    if reading.discs:
+        axis = long_axis(np.multiply(measurement.points, region.per_px))
+        return (start, end), tuple(_point(each / region.per_px) for each in axis)
+    return ((start, end),) if measurement.shape == "trace" else ()
+
+
+def _baseline_y(strip: Region) -> float | None:
+    if strip.reference_px is None:
+        return None
+    return strip.reference_px[1] - strip.reference_value[1] / strip.per_px[1]
+
+
+def _point(pair: Array) -> Point:
+    return float(pair[0]), float(pair[1])
