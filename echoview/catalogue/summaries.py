@@ -6,7 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from echoview.catalogue.listing import folded, kind_name
-from echoview.catalogue.reading import count_decided, read_awaited, read_clip, read_patient
+from echoview.catalogue.reading import (
+    count_decided,
+    is_final,
+    read_awaited,
+    read_clip,
+    read_patient,
+)
 from echoview.catalogue.rows import Row, Transaction, upsert
 from echoview.catalogue.schema import OF_STUDY
 from echoview.review.captions import patient_facts, patient_title
@@ -80,7 +86,7 @@ def _summarise_study(transaction: Transaction, study_id: str) -> None:
     file = transaction.get("files", first) if first else None
     path = Path(os.fsdecode(file["path"])) if file and file["path"] else next(iter(awaited), Path())
     title = patient_title(patient, path.parent.name).encode(errors="replace").decode()
-    final = transaction.has("versions", study_id=study_id)
+    final = is_final(transaction, row)
     words = [
         title,
         *(fact.partition(" ")[2] for fact in patient_facts(patient)),

@@ -2,14 +2,17 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from echoview.cli.options import complain, printable
 from echoview.errors import EchoViewError, ExportError
+
+if TYPE_CHECKING:
+    from echoview.gui.parts import Parts
 
 Screenshot = Annotated[
     Path | None, typer.Option(help="Wait for the results, save the window as PNG, and exit.")
@@ -21,15 +24,22 @@ def open_window(
     screenshot: Screenshot = None,
 ) -> None:
     """Open files and folders in the window. This is the default command."""
-    _run(paths or [], screenshot, with_demo=False)
+    show(paths or [], screenshot)
 
 
 def demo(screenshot: Screenshot = None) -> None:
     """Open the window on pydicom's real echo clip and on simulated clips."""
-    _run([], screenshot, with_demo=True)
+    show([], screenshot, with_demo=True)
 
 
-def _run(paths: Sequence[Path], screenshot: Path | None, *, with_demo: bool) -> None:
+def show(
+    paths: Sequence[Path] = (),
+    screenshot: Path | None = None,
+    *,
+    with_demo: bool = False,
+    begin: "Callable[[Parts], object] | None" = None,
+) -> None:
+    """`begin` is called once the window is up."""
     if screenshot and screenshot.suffix.lower() != ".png":
         raise ExportError(f"The screenshot is saved as PNG, so {screenshot.name} must end in .png.")
     if screenshot and screenshot.resolve() in [path.resolve() for path in paths]:
@@ -41,7 +51,7 @@ def _run(paths: Sequence[Path], screenshot: Path | None, *, with_demo: bool) -> 
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from echoview.gui.app import run
 
-    results, problems = run(paths, screenshot=screenshot, with_demo=with_demo)
+    results, problems = run(paths, screenshot=screenshot, with_demo=with_demo, begin=begin)
     if screenshot:
         for line in results:
             print(printable(line))

@@ -3,7 +3,7 @@
 import gc
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QTimer, Signal
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from echoview.crashes import log_fault
 from echoview.errors import ExportError
 from echoview.gui import theme
+from echoview.gui.parts import Parts
 from echoview.gui.window import Window
 from echoview.gui.work.lane import Lane
 from echoview.paths import data_folder
@@ -49,7 +50,11 @@ class Application(QApplication):
 
 
 def run(
-    paths: Sequence[Path], *, screenshot: Path | None, with_demo: bool
+    paths: Sequence[Path],
+    *,
+    screenshot: Path | None,
+    with_demo: bool,
+    begin: Callable[[Parts], object] | None = None,
 ) -> tuple[list[str], list[str]]:
     """Returns a line for each clip, and the problems that were not dismissed."""
     application = Application()
@@ -64,6 +69,8 @@ def run(
     # With its saved layout if that can be read at once, and never later than this.
     session.mirror.after(window.show)
     QTimer.singleShot(_LAYOUT_WAIT_MS, window, window.show)
+    if begin:
+        session.mirror.after(lambda: begin(window.parts))
     if screenshot:
         _exit_when_idle(window)
     interrupted = application.exec()

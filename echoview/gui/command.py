@@ -26,6 +26,8 @@ class Command:
     run: Callable[[Parts], object]
     needs: Needs = Needs.CLIP
     when: Callable[[Parts], object] | None = None  # a further condition, once its needs are met
+    checked: Callable[[Parts], bool] | None = None  # for one that switches something on and off
+    repeats: bool = True  # while its key is held
 
 
 Menu = list[Command | None]  # None is a separator

@@ -1,5 +1,7 @@
 """Every command once, with its keys. The menus, the buttons and the help page come from here."""
 
+from functools import partial
+
 from PySide6.QtGui import QKeySequence
 
 from echoview.analysis import Exam
@@ -11,6 +13,7 @@ from echoview.gui.sweep_reviewer import SweepReviewer
 from echoview.media.limits import MAX_FRAMES
 
 _VIEW_KEYS = dict(zip(NAMES, "123456789QWI0", strict=True))
+_settling = partial(Command, repeats=False)  # a key held down would settle clips unseen
 _STANDARD = QKeySequence.StandardKey
 
 
@@ -23,22 +26,40 @@ def _confirm(parts: Parts) -> None:
     """Enter finishes whatever is in hand."""
     if measuring.finish(parts):
         return
-    if parts.reviewer.clip.exam == Exam.ONSD:
+    if [clip.exam for clip in parts.session.clips] == [Exam.ONSD]:
         parts.of(SweepReviewer).confirm()
     else:
         parts.reviewer.confirm()
 
 
-def _view(code: str, key: str) -> Command:
-    return Command(code, NAMES[code], [key], lambda p: p.reviewer.name_view(code), Needs.NO_SWEEP)
+def _view(code: str) -> Command:
+    keys = [_VIEW_KEYS[code]]
+    return _settling(code, NAMES[code], keys, lambda p: p.reviewer.name_view(code), Needs.NO_SWEEP)
 
 
 def _exam(exam: str, text: str, key: str) -> Command:
-    return Command(f"as {exam}", text, [key], lambda p: p.session.set(exam=exam))
+    return _settling(f"as {exam}", text, [key], lambda p: p.reviewer.set_exam(exam))
 
 
 def _step(name: str, text: str, key: str, frames: int) -> Command:
-    return Command(name, text, [key], lambda p: p.stage.pane.player.step(frames))
+    """In the grid these keys move among the tiles instead."""
+
+    def run(parts: Parts) -> None:
+        if not parts.clips.is_grid:
+            parts.player.step(frames)
+        elif key.startswith("Shift"):
+            parts.clips.step(1 if frames > 0 else -1, extend=True)
+        else:
+            parts.clips.step(frames)
+
+    return Command(name, text, [key], run)
+
+
+def _line(name: str, text: str, key: str, lines: int) -> Command:
+    extend = key.startswith("Shift")
+    return Command(
+        name, text, [key], lambda p: p.clips.step(lines * p.clips.columns, extend=extend)
+    )
 
 
 _FILE: Menu = [
@@ -71,12 +92,45 @@ _STUDY: Menu = [
     always("resume", "Analyse the rest", ["F5"], lambda p: p.session.resume()),
 ]
 _CLIP: Menu = [
-    Command("previous", "Previous clip", ["PgUp", "Up"], lambda p: p.clips.step(-1)),
-    Command("next", "Next clip", ["PgDown", "Down"], lambda p: p.clips.step(1)),
-    Command("unsure", "Next unsure clip", ["N"], lambda p: p.reviewer.next_unsure()),
-    Command("filter", "Filter the list", ["F"], lambda p: p.clips.filter.showPopup()),
+    Command(
+        "grid",
+        "Show the whole study as a grid",
+        ["Ctrl+G"],
+        lambda p: p.clips.toggle_grid(),
+        checked=lambda p: p.clips.is_grid,
+    ),
+    Command(
+        "group",
+        "Group by view",
+        ["Ctrl+Shift+G"],
+        lambda p: p.clips.toggle_groups(),
+        checked=lambda p: p.clips.rows.grouped,
+    ),
+    Command("filter", "Filter by mode, view or state", ["F"], lambda p: p.clips.filter.showPopup()),
     None,
-    Command("confirm", "Confirm", ["Return", "Enter"], _confirm),
+    Command("previous", "Previous clip", ["PgUp"], lambda p: p.clips.step(-1)),
+    Command("next", "Next clip", ["PgDown"], lambda p: p.clips.step(1)),
+    _line("up", "The clip above", "Up", -1),
+    _line("down", "The clip below", "Down", 1),
+    Command("unsure", "Next unsure clip", ["N"], lambda p: p.reviewer.next_unsure()),
+    Command(
+        "unsure anywhere",
+        "Next unsure clip of any open study",
+        ["Shift+N"],
+        lambda p: p.reviewer.next_unsure(everywhere=True),
+    ),
+    None,
+    _line("select up", "Select upwards", "Shift+Up", -1),
+    _line("select down", "Select downwards", "Shift+Down", 1),
+    Command("select all", "Select all", ["Ctrl+A"], lambda p: p.clips.select_all()),
+    None,
+    Command(
+        "settle",
+        "Settle the study view by view",
+        ["Ctrl+Return", "Ctrl+Enter"],
+        lambda p: p.reviewer.settle_by_view(),
+    ),
+    _settling("confirm", "Confirm", ["Return", "Enter"], _confirm),
     Command("star", "Star", ["S"], lambda p: p.reviewer.toggle_star()),
     Command("note", "Write a note", ["T"], lambda p: p.inspector.write_note()),
     Command("details", "File details", ["Ctrl+I"], lambda p: p.inspector.toggle_details()),
@@ -100,9 +154,16 @@ _PLAY: Menu = [
         "loop from", "Loop from here", ["["], lambda p: p.player.set_loop(first=p.player.index)
     ),
     Command("loop to", "Loop to here", ["]"], lambda p: p.player.set_loop(last=p.player.index)),
+    Command(
+        "stretch",
+        "Loop the next stretch",
+        ["/"],
+        lambda p: p.reviewer.next_stretch(),
+        when=lambda p: p.reviewer.clip.stretches,
+    ),
     Command("loop all", "Loop the whole clip", ["\\"], lambda p: p.player.set_loop()),
     None,
-    Command("compare", "One, two or four clips", ["C"], lambda p: p.stage.split_further()),
+    Command("compare", "One, two or four clips", ["C"], Parts.compare),
     Command("earlier", "Compare with an earlier study", ["Shift+C"], lambda p: p.compare_earlier()),
     Command("zoom in", "Zoom in", ["+"], lambda p: p.stage.pane.picture.zoom(1.25)),
     Command("zoom out", "Zoom out", ["-"], lambda p: p.stage.pane.picture.zoom(0.8)),
@@ -114,15 +175,38 @@ _PLAY: Menu = [
     Command("softer", "Less contrast", ["Ctrl+Left"], lambda p: p.transport.change_levels(0, -1)),
     Command("levels", "The scanner's own gain", ["Ctrl+0"], lambda p: p.transport.reset_levels()),
 ]
+_VIEWS: Menu = [
+    *map(_view, ("PLAX", "PA_LAX")),
+    None,
+    *map(_view, ("PSAX_AV", "PSAX_MV", "PSAX_PM", "PSAX_APEX")),
+    None,
+    *map(_view, ("A4C", "A5C", "A2C", "A3C")),
+    None,
+    *map(_view, ("SC4C", "IVC", "OTHER")),
+]
 MENUS: dict[str, Menu] = {
     "&File": _FILE,
     "&Study": _STUDY,
     "&Clip": _CLIP,
     "&Play": _PLAY,
-    "&Echo view": [_view(code, key) for code, key in _VIEW_KEYS.items()],
+    "&Echo view": _VIEWS,
     "&Optic nerve": nerve.MENU,
     "&Measure": measuring.MENU,
     "&Report": reporting.MENU,
     "P&ACS": pacs.MENU,
     "&Help": [always("help", "Keys and notice", ["F1", "?"], lambda p: p.show_keys())],
 }
+# A right click's menu, by the names of commands and menus. What cannot be used is left out.
+CLIP_POPUP = (
+    ("confirm", "&Echo view", "star", "note"),
+    ("right", "left", "plane"),
+    ("compare", "earlier"),
+    ("png", "mp4", "export selected"),
+    ("move", "details"),
+)
+PICTURE_POPUP = (
+    ("&Measure", "&Optic nerve"),
+    ("confirm", "&Echo view", "star"),
+    ("play", "fit", "compare"),
+    ("png", "mp4"),
+)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, QPlainTextEdit
 
 from echoview.gui.exporter import Exporter
 from echoview.gui.organiser import Organiser
@@ -52,13 +52,21 @@ class Parts:
     def export_picture(self, suffix: str) -> None:
         self.exporter.picture(self.player.index, suffix)
 
+    def compare(self) -> None:
+        self.clips.show_list()
+        self.stage.split_further()
+
     def compare_earlier(self) -> None:
+        self.clips.show_list()
         if not self.stage.show_earlier():
             self.session.hint.emit("This patient has no earlier study with this view or eye.")
 
     def escape(self) -> None:
         calipers = self.stage.pane.picture.calipers
-        if not calipers.tool and not calipers.draft and not self.inspector.note.hasFocus():
+        typing = isinstance(
+            self.window.focusWidget(), QAbstractSpinBox | QLineEdit | QPlainTextEdit
+        )
+        if not (calipers.tool or calipers.draft or typing):
             self.banner.dismiss()
         calipers.arm(None)
         self.session.hint.emit("")

@@ -1,29 +1,124 @@
-"""Turns a key on the selected clips into a decision about their view."""
+"""Turns a key on the selected clips into a decision about their view, and moves on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from echoview.analysis import Exam
 from echoview.gui.clip_actor import ClipActor
-from echoview.review.clip import Status
+from echoview.gui.panels.clip_list import ClipList
+from echoview.gui.state.session import Selection, Session
+from echoview.gui.viewer.stage import Stage
+from echoview.review.browsing import first_batch, needs_own_look, waiting_from
+from echoview.review.captions import title
+from echoview.review.clip import Change, NamedStretch, ReviewedClip, Status
+from echoview.review.study import Study
 
 
 class Reviewer(ClipActor):
+    def __init__(self, session: Session, stage: Stage, listed: ClipList) -> None:
+        super().__init__(session, stage)
+        self._listed = listed
+        # Where "next unsure" last led, and whether it was asked of every study. Settling that clip
+        # carries on in the same way.
+        self._unsure_run: tuple[Selection, bool] | None = None
+
     def confirm(self) -> None:
-        clip = self.clip
-        if clip.exam == Exam.OTHER:
-            self._session.set(exam=Exam.OTHER.value)
-        elif code := clip.review.view or (clip.view_result and clip.view_result.code):
-            self.name_view(code)
+        clips = self._session.clips
+        if len(clips) == 1 and (stretch := self._stage.pane.stretch):
+            self.name_view(stretch.code)
+            return
+        if len(clips) > 1:
+            clips = [clip for clip in clips if not needs_own_look(clip)]
+        changes = {clip.id: change for clip in clips if (change := clip.confirming())}
+        left = sum(not clip.settled and clip.id not in changes for clip in self._session.clips)
+        if changes:
+            self._settle(changes)
+        if left and len(clips) == 1 and not changes:
+            self._session.hint.emit("Nothing is suggested yet. A view's own key names it.")
+        elif left:
+            self._session.hint.emit(f"{left} of those must be settled one by one.")
 
     def name_view(self, code: str) -> None:
-        self._session.set(view=code, exam="echo" if self.clip.review.exam else "")
+        clips = self._session.clips
+        if len(clips) > 1 or not (stretch := self._stage.pane.stretch):
+            self._settle({clip.id: clip.naming(code) for clip in clips})
+            return
+        self._session.decide(self.clip.naming(code, stretch.start))
+        if waiting := [each for each in self.clip.stretches if not each.confirmed]:
+            self.loop_stretch(waiting[0])
+        else:
+            self._move_on(self._listed.clips, self._session.clips)
+
+    def set_exam(self, exam: str) -> None:
+        if exam == Exam.OTHER:
+            ids = self._session.selection.clip_ids
+            self._settle(dict.fromkeys(ids, lambda review: replace(review, exam=exam)))
+        else:
+            self._session.set(exam=exam)
 
     def toggle_star(self) -> None:
-        self._session.set(starred=not self.clip.review.starred)
+        self._session.set(starred=not all(clip.review.starred for clip in self._session.clips))
 
-    def next_unsure(self) -> None:
-        clips = self._session.study.clips if self._session.study else ()
-        place = [clip.id for clip in clips].index(self.clip.id)
-        for clip in clips[place + 1 :] + clips[:place]:
+    def loop_stretch(self, stretch: NamedStretch) -> None:
+        self.player.pause()
+        self.player.set_loop(stretch.start, stretch.stop - 1)
+        self.player.seek(stretch.start)
+        self.player.play()
+
+    def next_stretch(self) -> None:
+        """After the last comes the whole clip."""
+        now = self._stage.pane.stretch
+        if later := [each for each in self.clip.stretches if not now or each.start > now.start]:
+            self.loop_stretch(later[0])
+        else:
+            self.player.set_loop()
+            self.player.play()
+
+    def settle_by_view(self) -> None:
+        self._listed.show_grid(grouped=True)
+        self._select(first_batch(waiting_from(self._listed.clips, 0)))
+
+    def next_unsure(self, *, everywhere: bool = False) -> None:
+        if not self._go_to_unsure(everywhere=everywhere):
+            where = "any open study" if everywhere else "this study"
+            self._session.hint.emit(f"No other clip of {where} is unsure.")
+
+    def _go_to_unsure(self, *, everywhere: bool) -> bool:
+        session = self._session
+        studies: Sequence[Study] = session.open_studies if everywhere else []
+        if session.study and session.study not in studies:
+            studies = [session.study, *studies]
+        places = [(study.id, clip) for study in studies for clip in study.clips]
+        here = [clip.id for _, clip in places].index(self.clip.id)
+        for study_id, clip in places[here + 1 :] + places[:here]:
             if clip.status == Status.UNSURE:
-                self._session.select_clip(clip.id)
-                return
-        self._session.hint.emit("No other clip of this study is unsure.")
+                session.select(study_id, clip.id)
+                self._unsure_run = session.selection, everywhere
+                return True
+        return False
+
+    def _settle(self, changes: Mapping[str, Change]) -> None:
+        listed, selected = self._listed.clips, self._session.clips
+        self._session.decide_each(changes)
+        self._move_on(listed, selected)
+
+    def _move_on(self, listed: Sequence[ReviewedClip], settled: Sequence[ReviewedClip]) -> None:
+        """Both are as they were before the decision, which may have regrouped the clips."""
+        selection, everywhere = self._unsure_run or (None, False)
+        if selection == self._session.selection and self._go_to_unsure(everywhere=everywhere):
+            return
+        assert self._session.study
+        now, ids = self._session.study.by_id, [clip.id for clip in settled]
+        start = next((at for at, clip in enumerate(listed) if clip.id in ids), 0)
+        if in_batches := self._listed.is_grid and self._listed.rows.grouped:
+            group = title(settled[0])
+            start = next((at for at, clip in enumerate(listed) if title(clip) == group), 0)
+        waiting = waiting_from([now[clip.id] for clip in listed], start)
+        self._select(first_batch(waiting) if in_batches else waiting[:1])
+
+    def _select(self, clips: Sequence[ReviewedClip]) -> None:
+        if clips:
+            self._session.select_clip(*(clip.id for clip in clips))
+        else:
+            which = "clip of this study" if self._listed.rows.wanted == "all" else "listed clip"
+            self._session.hint.emit(f"Every {which} is settled.")

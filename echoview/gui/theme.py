@@ -9,6 +9,7 @@ from echoview.paths import RESOURCES
 from echoview.review.clip import Status
 
 BACKGROUND, PANEL, RAISED, LINE = "#0b0e12", "#141920", "#1e252f", "#2c3542"
+SELECTED = "#1d3a58"
 TEXT, MUTED = "#e6eaf0", "#93a0b2"
 ACCENT, GOOD, DOUBT, BAD = "#58b0ff", "#50dca0", "#ffbe46", "#ff7b72"
 STATUS_COLOURS = {

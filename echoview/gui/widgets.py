@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+import cv2
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QImage, QPixmap, QPixmapCache, QWheelEvent
 from PySide6.QtWidgets import (
@@ -45,6 +47,8 @@ def action_button(action: QAction, text: str, role: str = "") -> QPushButton:
     made.setToolTip(f"{action.text()} ({action.shortcut().toString()})".removesuffix(" ()"))
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
+    made.setCheckable(action.isCheckable())
+    action.toggled.connect(made.setChecked)
     return made
 
 
@@ -128,7 +132,9 @@ def thumbnail(clip: ReviewedClip) -> QPixmap:
     """Null when there is none. Qt's cache bounds their memory."""
     pixmap = QPixmap()
     if clip.thumbnail and not QPixmapCache.find(clip.fingerprint, pixmap):
-        pixmap.loadFromData(clip.thumbnail)
+        # Qt's own JPEG reader is a plug-in that the installers leave out.
+        picture = cv2.imdecode(np.frombuffer(clip.thumbnail, np.uint8), cv2.IMREAD_COLOR_RGB)
+        pixmap = pixmap if picture is None else to_pixmap(picture)
         QPixmapCache.insert(clip.fingerprint, pixmap)
     return pixmap
 

@@ -1,14 +1,15 @@
 """The main window, which only wires its parts together."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from echoview.analysis import Exam
 from echoview.gui.command import Command, Needs
-from echoview.gui.commands import MENUS, attach_features
+from echoview.gui.commands import CLIP_POPUP, MENUS, PICTURE_POPUP, attach_features
 from echoview.gui.dialogs.keys import KeysDialog
 from echoview.gui.exporter import Exporter
 from echoview.gui.organiser import Organiser
@@ -18,6 +19,8 @@ from echoview.gui.panels.inspector import Inspector
 from echoview.gui.panels.start_page import StartPage
 from echoview.gui.panels.status import StatusLine
 from echoview.gui.panels.study_header import StudyHeader
+from echoview.gui.panels.toolbar import Toolbar
+from echoview.gui.panels.workbench import Workbench
 from echoview.gui.parts import Parts
 from echoview.gui.reviewer import Reviewer
 from echoview.gui.state.session import Session
@@ -25,6 +28,8 @@ from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
 from echoview.gui.widgets import boxed, column, message, open_dialog
 from echoview.gui.work.lane import Lane
+
+_TITLE_BAR = QSize(0, 40)
 
 
 class Window(QMainWindow):
@@ -37,7 +42,10 @@ class Window(QMainWindow):
         self._commands: dict[QAction, Command] = {}
         self._menus = {title: self._menu(title) for title in MENUS if MENUS[title]}
         self.start, self.banner = StartPage(session, self.commands), Banner()
-        self.header, self.clips = StudyHeader(session, self.commands), ClipList(session)
+        self.header, self.clips = (
+            StudyHeader(session, self.commands),
+            ClipList(session, self.commands),
+        )
         self.stage, self.inspector = Stage(session), Inspector(session, self.commands)
         self.transport = Transport(self.stage, self.commands)
         self.status = StatusLine(session, self.commands)
@@ -46,7 +54,7 @@ class Window(QMainWindow):
             self.commands,
             self._menus,
             session,
-            Reviewer(session, self.stage),
+            Reviewer(session, self.stage, self.clips),
             Organiser(session, self),
             Exporter(session, self),
             self.stage,
@@ -86,7 +94,7 @@ class Window(QMainWindow):
             self._finish_closing()
             return
         self.session.prefer(
-            geometry=_text(self.saveGeometry()), splitter=_text(self._splitter.saveState())
+            geometry=_text(self.saveGeometry()), splitter=_text(self._bench.usual_state)
         )
         self.hide()  # the last backup takes a moment
         self.shut()
@@ -131,9 +139,27 @@ class Window(QMainWindow):
             if isinstance(keys, QKeySequence.StandardKey)
             else list(map(QKeySequence, keys))
         )
-        action.triggered.connect(lambda: command.run(self.parts))
+        action.setCheckable(command.checked is not None)
+        action.setAutoRepeat(command.repeats)
+        action.triggered.connect(lambda: self._run(command))
         self._commands[action] = command
         return action
+
+    def _run(self, command: Command) -> None:
+        self.session.stay()
+        command.run(self.parts)
+
+    def _pop_up(self, groups: Sequence[Sequence[str]], at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for group in groups:
+            menu.addSeparator()
+            for name in group:
+                if (inner := self._menus.get(name)) and any(map(_usable, inner.actions())):
+                    menu.addMenu(inner)
+                elif name in self.commands and self.commands[name].isEnabled():
+                    menu.addAction(self.commands[name])
+        menu.popup(at)
 
     def _wire(self) -> None:
         """From what a person asks of a widget to what does it."""
@@ -141,8 +167,19 @@ class Window(QMainWindow):
         self.start.opened.connect(session.open_study)
         self.start.erased.connect(self.parts.organiser.erase)
         self.header.chosen.connect(session.select)
-        for part in (self.clips, self.stage, self.inspector):
+        for part in (self.stage, self.inspector):
             part.chosen.connect(session.select_clip)
+        self.clips.chosen.connect(lambda clip_ids: session.select_clip(*clip_ids))
+        self.clips.rearranged.connect(self._rearrange)
+        self.inspector.view.named.connect(self.parts.reviewer.name_view)
+        self.inspector.view.looped.connect(self.parts.reviewer.loop_stretch)
+        self.stage.moved.connect(lambda: self.inspector.view.show_scope(self.stage.pane.stretch))
+        self.inspector.currentChanged.connect(lambda tab: tab and self.clips.show_list())
+        self._offer_popup(self.clips.view, CLIP_POPUP)
+        for pane in self.stage.panes:
+            self._offer_popup(pane.picture, PICTURE_POPUP)
+            pane.touched.connect(session.stay)
+            pane.picture.calipers.changed.connect(self._make_room_to_measure)
         self.inspector.decided.connect(lambda values: session.set(**values))
         self.stage.failed.connect(session.faults.report)
         session.problem.connect(self.banner.add)
@@ -153,50 +190,69 @@ class Window(QMainWindow):
         for lane in self.findChildren(Lane):
             lane.crashed.connect(self.show_fault)
 
+    def _offer_popup(self, widget: QWidget, groups: Sequence[Sequence[str]]) -> None:
+        def pop_up(at: QPoint) -> None:
+            # An earlier study's pane is never the selected one, and the commands are not for it.
+            if widget in (self.clips.view, self.stage.pane.picture):
+                self._pop_up(groups, widget.mapToGlobal(at))
+
+        widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        widget.customContextMenuRequested.connect(pop_up)
+
+    def _rearrange(self) -> None:
+        if self.clips.is_grid:
+            self.inspector.setCurrentIndex(0)
+        self._bench.make_room_for_grid(self.clips.is_grid)
+        self.stage.stand_beside_grid(self.clips.is_grid)
+        self._enable()
+
+    def _make_room_to_measure(self) -> None:
+        if self.clips.is_grid and self.stage.pane.picture.calipers.tool:
+            self.clips.show_list()
+
     def _lay_out(self) -> None:
-        middle = column(self.stage, self.transport)
-        middle.setSpacing(0)
-        middle.setStretch(0, 1)
-        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (boxed(column(self.header, self.clips)), boxed(middle), self.inspector):
-            self._splitter.addWidget(part)
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setSizes([280, 760, 320])
+        self._bench = Workbench(self.header, self.clips, self.stage, self.transport, self.inspector)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
-        self._pages.addWidget(self._splitter)
+        self._pages.addWidget(self._bench)
         whole = column(self.banner, self._pages)
         whole.setSpacing(0)
         whole.setStretch(1, 1)
         self.setCentralWidget(boxed(whole))
+        self.addToolBar(Toolbar(self.commands))
         self.setStatusBar(self.status)
-        self.resize(
-            QSize(1366, 800).boundedTo(self.screen().availableSize().expandedTo(QSize(1200, 700)))
-        )
+        room = self.screen().availableSize() - _TITLE_BAR
+        self.resize(QSize(1440, 860).boundedTo(room.expandedTo(QSize(1200, 660))))
 
     def _restore_layout(self) -> None:
         saved = self.session.preferences
         self.restoreGeometry(QByteArray.fromBase64(saved.geometry.encode()))
-        self._splitter.restoreState(QByteArray.fromBase64(saved.splitter.encode()))
+        self._bench.restoreState(QByteArray.fromBase64(saved.splitter.encode()))
 
     def _follow(self) -> None:
-        self._pages.setCurrentWidget(self._splitter if self.session.study else self.start)
+        self._pages.setCurrentWidget(self._bench if self.session.study else self.start)
         (self.stage.pane.picture if self.session.study else self.start).setFocus()
         self.transport.reset_levels()
         self._enable()
 
     def _enable(self) -> None:
-        clip = self.session.clip
+        sweeps = {clip.exam == Exam.ONSD for clip in self.session.clips}
         met = {
             Needs.NOTHING: True,
             Needs.STUDY: self.session.study is not None,
-            Needs.CLIP: clip is not None,
-            Needs.SWEEP: clip is not None and clip.exam == Exam.ONSD,
-            Needs.NO_SWEEP: clip is not None and clip.exam != Exam.ONSD,
+            Needs.CLIP: bool(sweeps),
+            Needs.SWEEP: sweeps == {True},
+            Needs.NO_SWEEP: sweeps == {False},
         }
         for action, command in self._commands.items():
             enabled = met[command.needs] and (not command.when or command.when(self.parts))
             action.setEnabled(bool(enabled))
+            if command.checked:
+                action.setChecked(command.checked(self.parts))
+
+
+def _usable(action: QAction) -> bool:
+    return action.isEnabled() and bool(action.text())
 
 
 def _text(state: QByteArray) -> str:

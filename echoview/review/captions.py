@@ -1,14 +1,19 @@
 """The words for a clip, a study and an eye, the same in the window and in every export."""
 
 import re
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby, pairwise
 
 from echoview.analysis import Exam
-from echoview.echo.views import view_name
-from echoview.review.clip import ReviewedClip, Status, TimeSource
+from echoview.echo.doubt import REASONS
+from echoview.echo.views import family_name, view_name
+from echoview.media.regions import Mode
+from echoview.review.clip import NamedStretch, ReviewedClip, Status, TimeSource
 from echoview.review.decisions import BORDERS, SIDES, Measurement
 from echoview.review.eyes import Eye, sittings
 from echoview.review.study import Patient, Study
+from echoview.review.sweep_remarks import sheath_is_unclear
 from echoview.wording import percent
 
 TREND_COLUMNS = ("Time", "Eye", "Values, mm", "Mean, mm")
@@ -16,51 +21,155 @@ _TIME_REMARKS = {
     TimeSource.MODIFIED: " (file's modification time)",
     TimeSource.PERSON: " (time set by hand)",
 }
+_EXAM_UNSURE, _NEITHER = "Kind of exam unsure", "Not echo or ocular"
+_SHORT = {  # where there is room for about 15 letters
+    view_name("PLAX"): "Long axis",
+    view_name("PA_LAX"): "Pulm. artery",
+    view_name("PSAX_AV"): "Short, aortic",
+    view_name("PSAX_MV"): "Short, mitral",
+    view_name("PSAX_PM"): "Short, papillary",
+    view_name("PSAX_APEX"): "Short, apex",
+    view_name("A4C"): "Apical 4-ch",
+    view_name("A5C"): "Apical 5-ch",
+    view_name("SC4C"): "Subcostal 4-ch",
+    view_name("A2C"): "Apical 2-ch",
+    view_name("A3C"): "Apical 3-ch",
+    view_name("IVC"): "Vena cava",
+    family_name("PSAX_LV"): "Short, level?",
+    family_name("A4C"): "Apical 4 or 5?",
+    family_name("PSAX_AV"): "Aortic or pulm.?",
+    Mode.SPECTRAL.label: "Spectral",
+    _EXAM_UNSURE: "Exam unsure",
+    _NEITHER: "Other exam",
+}
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Frames of which the same is said."""
+
+    frames: range
+    status: Status
+    wordings: tuple[str, ...]  # the fullest first
 
 
 def title(clip: ReviewedClip) -> str:
-    if clip.view:
-        return view_name(clip.view)
+    if clip.views:
+        return " + ".join(map(view_name, clip.views))
     if clip.exam == Exam.ONSD:
         return SIDES[clip.side] if clip.side else "Optic nerve"
-    if clip.exam == Exam.OTHER:
-        return "Not echo or ocular"
-    return clip.status.capitalize()
+    if clip.mode.is_strip:
+        return clip.mode.label
+    if clip.family:
+        return family_name(clip.family)
+    if clip.exam_unsure:
+        return _EXAM_UNSURE
+    return _NEITHER if clip.exam == Exam.OTHER else clip.status.capitalize()
+
+
+def titles(clip: ReviewedClip) -> tuple[str, ...]:
+    """For ever less room."""
+    if len(clip.views) < 2:
+        return _named(title(clip))
+    both = " + ".join(_shortened(view_name(code)) for code in clip.views)
+    return title(clip), both, f"{len(clip.views)} views"
+
+
+def _shortened(name: str) -> str:
+    return _SHORT.get(name, name)
 
 
 def finding(clip: ReviewedClip) -> str:
     """A few words under the title."""
     if clip.exam == Exam.ONSD:
-        if sheaths := [each for each in clip.measurements.values() if each.is_sheath]:
-            chief = max(sheaths, key=lambda each: (each.confirmed, each.frame == clip.best_frame))
-            return value(clip, chief)
-        if clip.best_frame is not None:
-            return f"best frame {clip.best_frame + 1}"
-        return "no measurable frame" if clip.onsd_result or clip.review.unmeasurable else ""
+        return _sweep_finding(clip)
+    if clip.mode.is_strip:
+        return ", ".join(map(clip.caption, clip.review.standing.values()))
     if clip.status == Status.CONFIRMED:
         return "confirmed"
+    if clip.stretches:
+        confirmed, count = sum(each.confirmed for each in clip.stretches), len(clip.stretches)
+        return f"{confirmed} of {count} stretches confirmed" if confirmed else "suggested"
     if result := clip.view_result:
-        lead = "suggested" if result.accepted else f"perhaps {result.code}"
+        lead = "suggested" if result.accepted else f"perhaps {_in_sentence(view_name(result.code))}"
         return f"{lead}, {percent(result.probability)}"
-    return ""
+    return f"perhaps {_in_sentence(_NEITHER)}" if clip.exam_unsure else ""
+
+
+def _in_sentence(name: str) -> str:
+    """A site's own code keeps its capitals."""
+    return name[0].lower() + name[1:] if name[1:2].islower() else name
+
+
+def _sweep_finding(clip: ReviewedClip) -> str:
+    if sheaths := [each for each in clip.measurements.values() if each.is_sheath]:
+        chief = max(sheaths, key=lambda each: (each.confirmed, each.frame == clip.best_frame))
+        return clip.caption(chief)
+    if sheath_is_unclear(clip):
+        return "sheath's border unclear"
+    if clip.best_frame is not None:
+        return f"best frame {clip.best_frame + 1}"
+    return "no measurable frame" if clip.onsd_result or clip.review.unmeasurable else ""
 
 
 def value(clip: ReviewedClip, measurement: Measurement) -> str:
-    name = "ONSD " if measurement.is_sheath else ""
-    return f"{name}{clip.length(measurement)}{'' if measurement.confirmed else ' (proposed)'}"
+    return clip.caption(measurement)
+
+
+def frame_span(stretch: NamedStretch) -> str:
+    return f"{stretch.start + 1} to {stretch.stop}"
 
 
 def headline(clip: ReviewedClip, index: int) -> str:
     """The line over a frame."""
     if clip.exam == Exam.ONSD:
         return f"{title(clip)}: {_sweep_remark(clip, index)}".removesuffix(": ")
-    if clip.status == Status.CONFIRMED:
-        return f"{title(clip)}, confirmed"
-    if not (result := clip.view_result):
-        return title(clip)
-    segment = result.segment_at(index)
-    guess = f"{view_name(segment.code)} {percent(segment.probability)}"
-    return guess if segment.accepted else f"Unsure, perhaps {guess}"
+    status, wordings = said_at(clip, index)
+    return f"{wordings[0]}, confirmed" if status == Status.CONFIRMED else wordings[0]
+
+
+def said_at(clip: ReviewedClip, index: int) -> tuple[Status, tuple[str, ...]]:
+    """How sure a frame's name is, and that name. No frame is surer than its clip."""
+    stretch, result = clip.stretch_at(index), clip.view_result
+    if stretch and stretch.confirmed:
+        return Status.CONFIRMED, _named(view_name(stretch.code))
+    if not result or clip.status == Status.CONFIRMED or clip.exam_unsure:
+        return clip.status, _named(title(clip))
+    segment, code = result.segment_at(index), clip.view_at(index)
+    if code and segment.accepted and segment.code == code:
+        return Status.SUGGESTED, _named(view_name(code))
+    if segment.accepted and not clip.family:
+        name = view_name(segment.code)
+        return Status.UNSURE, (f"Unsure, perhaps {_in_sentence(name)}", f"{_shortened(name)}?", "?")
+    family = segment.family.code if segment.family and segment.family.accepted else None
+    if family or (segment.accepted and (family := clip.family)):
+        return Status.UNSURE, (*_named(family_name(family)), "?")
+    return Status.UNSURE, ("Unsure", "?")
+
+
+def _named(name: str) -> tuple[str, ...]:
+    return name, _shortened(name)
+
+
+def doubt_at(clip: ReviewedClip, index: int) -> str:
+    """Why the model has no answer at this frame, unless a person has given one."""
+    if not clip.view_result or said_at(clip, index)[0] != Status.UNSURE:
+        return ""
+    return REASONS.get(clip.view_result.segment_at(index).reason or "", "")
+
+
+def passages(clip: ReviewedClip) -> list[Passage]:
+    """Along an echo clip, from its first frame to its last."""
+    count, result = clip.media.frame_count, clip.view_result
+    if not result and not clip.views:
+        return []
+    parts = (*(result.segments if result else ()), *clip.stretches)
+    edges = {0, count, *(min(at, count) for each in parts for at in (each.start, each.stop))}
+    found = []
+    for said, group in groupby(pairwise(sorted(edges)), lambda span: said_at(clip, span[0])):
+        spans = list(group)
+        found.append(Passage(range(spans[0][0], spans[-1][1]), *said))
+    return found
 
 
 def _sweep_remark(clip: ReviewedClip, index: int) -> str:

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -75,9 +75,24 @@ class Driver:
             if wait:
                 self.settle()
 
-    def click(self, widget, at=None):
-        QTest.mouseClick(widget, LEFT, PLAIN, at or widget.rect().center())
+    def click(self, widget, at=None, held=PLAIN):
+        QTest.mouseClick(widget, LEFT, held, at or widget.rect().center())
         self.settle()
+
+    def tile(self, number):
+        """Where an item is in the list or the grid, for `click`."""
+        clips = self.window.clips
+        row = [clips.rows.numbers[each] for each in clips.rows.ids].index(number)
+        clips.view.doItemsLayout()
+        return clips.view.viewport(), clips.view.visualRect(clips.rows.index(row)).center()
+
+    def right_click(self, widget, at=None):
+        """Returns the menu that opens."""
+        at = at or widget.rect().center()
+        QTest.mouseClick(widget, Qt.MouseButton.RightButton, PLAIN, at)
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, widget.mapToGlobal(at))
+        QApplication.sendEvent(widget, event)
+        return QApplication.activePopupWidget()
 
     def drag(self, start, end):
         """Between two of the picture's own pixels."""

@@ -13,7 +13,7 @@ from echoview.gui.app import Application
 from tests.gui.driver import Driver
 application, user = Application(), Driver(pathlib.Path(sys.argv[1]))
 user.drop(sys.argv[2])
-user.press("8", "S", "Ctrl+PgDown", "B")
+user.press("S", "8", "Ctrl+PgDown", "B")
 (sheath,) = user.clip.measurements.values()
 user.drag(sheath.end, (sheath.end[0] + 6, sheath.end[1]))
 user.press("Return")

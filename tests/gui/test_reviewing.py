@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLabel
 
 from echoview import open_clip
 from echoview.analysis import Analyzer, Exam
@@ -13,6 +13,10 @@ from echoview.review.decisions import sheath_key
 from tests.support import echo_answer, sweep
 
 
+def texts(widget):
+    return " ".join(each.text() for each in widget.findChildren(QLabel))
+
+
 def test_the_unsure_queue_is_settled_from_the_keyboard_and_no_row_jumps(user, clinic, monkeypatch):
     monkeypatch.setattr(
         Analyzer,
@@ -23,7 +27,7 @@ def test_the_unsure_queue_is_settled_from_the_keyboard_and_no_row_jumps(user, cl
     clips, protocol = user.window.clips, user.window.inspector.protocol
     clips.set_filter("unsure")
     rows = list(clips.rows.ids)
-    user.press("1", "N", "Return")
+    user.press("1", "Return")
     assert [clip.review.view for clip in user.session.study.clips] == ["", "PLAX", "A4C"]
     assert clips.rows.ids == rows
     assert [protocol.states[code].text() for code in ("PLAX", "IVC")] == ["confirmed", "not found"]
@@ -66,11 +70,11 @@ def test_a_proposal_counts_only_once_it_is_seen_and_confirmed(user, clinic):
     name = sheath_key(user.pane.picture.index)
     before = user.clip.measurements[name]
     assert not before.confirmed
-    assert "No value" in user.window.inspector.eyes.text()
+    assert "No value" in user.window.inspector.eyes.remarks.text()
     user.press("X", "Alt+Right", "Return")
     after = user.clip.measurements[name]
     assert after.end == pytest.approx((before.end[0] + 1, before.end[1]))
-    assert f"mean {user.clip.length(after)}" in user.window.inspector.eyes.text()
+    assert f"Mean {user.clip.length(after).mm:.1f}" in texts(user.window.inspector.eyes)
 
 
 def test_another_best_frame_gets_calipers_and_key_frames_are_marked(user, clinic):
@@ -88,10 +92,10 @@ def test_another_best_frame_gets_calipers_and_key_frames_are_marked(user, clinic
     assert list(user.clip.measurements) == [sheath_key(other)]
 
 
-def test_a_video_has_pixels_until_it_is_calibrated(user, tmp_path):
+def test_a_video_has_no_value_until_it_is_calibrated(user, tmp_path):
     write_video(tmp_path / "eye.mp4", sweep().frames, 20)
     user.drop(tmp_path / "eye.mp4")
-    assert " px" in finding(user.clip)
+    assert "no scale" in finding(user.clip)
     user.press("Shift+D")
     user.drag((20, 20), (20, 120))
     dialog = user.dialog(ScaleDialog)

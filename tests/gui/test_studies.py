@@ -122,7 +122,7 @@ def test_videos_get_a_patient_a_time_and_a_study_and_all_is_undone(user, desk, w
     dialog.time.setDateTime(dialog.time.dateTime().addSecs(-3600))
     user.accept(dialog)
     assert user.window.header.facts.text() == (
-        "born 1970-01-31 · 2026-01-05 07:00 (time set by hand)"
+        "born 1970-01-31 · 2026-01-05\u00a007:00 (time set by hand)"
     )
     user.press("PgDown")
     user.choose("split")

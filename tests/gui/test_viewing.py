@@ -33,7 +33,7 @@ def test_a_dropped_cine_plays_with_its_view_and_uncertainty(user, clinic):
     user.wait(lambda: user.pane.picture.index)
     assert user.pane.player.playing
     assert user.pane.headline.text().startswith("Apical 4-chamber")
-    assert set(user.pane.timeline.curve.getData()[1]) == {
+    assert {level for _, level in user.pane.timeline.curve} == {
         each.uncertainty for each in user.clip.view_result.segments
     }
     assert user.window.header.patient.text() == "Åberg, Anna"
@@ -72,9 +72,7 @@ def test_keys_wheel_and_timeline_move_through_frames(user, clinic):
         assert user.pane.picture.index == index
     user.wheel(-2)
     assert user.pane.picture.index == 13
-    user.click(
-        user.pane.timeline.viewport(), QPoint(round(user.pane.timeline.width() * 30.5 / 40), 40)
-    )
+    user.click(user.pane.timeline, QPoint(round(user.pane.timeline.width() * 30.5 / 40), 40))
     assert user.pane.picture.index == 30
 
 

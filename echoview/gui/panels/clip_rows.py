@@ -1,34 +1,18 @@
-"""The rows of the clip list, and how one is drawn."""
+"""The rows of the clip list and the tiles of the grid: which there are, and in what order."""
 
 from html import escape
+from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    QRect,
-    QSize,
-    Qt,
-)
-from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from echoview.gui import theme
-from echoview.gui.widgets import thumbnail
+from echoview.review.browsing import by_view, passes
 from echoview.review.captions import finding, title
-from echoview.review.clip import ReviewedClip, Status
+from echoview.review.clip import ReviewedClip
 from echoview.review.study import Study
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-
-
-def passes(clip: ReviewedClip, wanted: str) -> bool:
-    if wanted == "all":
-        return True
-    return wanted in (clip.view, clip.exam, clip.status, "starred" * clip.review.starred)
 
 
 class ClipRows(QAbstractListModel):
@@ -37,87 +21,60 @@ class ClipRows(QAbstractListModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.ids: list[str] = []
+        self.numbers: dict[str, int] = {}  # from 1, in the whole study's order of acquisition
+        self.wanted, self.grouped = "all", False
         self._clips: dict[str, ReviewedClip] = {}
-        self._wanted = "all"
+        self._groups: list[range] = []
 
     def clip(self, row: int) -> ReviewedClip:
         return self._clips[self.ids[row]]
+
+    def group(self, row: int) -> range:
+        """The rows that share this one's heading."""
+        return next((each for each in self._groups if row in each), range(row, row + 1))
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.ids)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        clip = self.clip(index.row())
+        words = ", ".join(filter(None, [f"{self.numbers[clip.id]}: {title(clip)}", finding(clip)]))
         if role == Qt.ItemDataRole.DisplayRole:
-            return f"{title(self.clip(index.row()))}, {finding(self.clip(index.row()))}"
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return f"<p>{escape(str(self.clip(index.row()).media.path))}</p>"
-        return None
+            return words
+        return f"<p>{escape(words)}<br>{escape(str(clip.media.path))}</p>"
 
     def refill(self, study: Study | None, wanted: str) -> None:
+        self.wanted = wanted
         self.beginResetModel()
-        self._clips, self._wanted = study.by_id if study else {}, wanted
-        self.ids = [id for id, clip in self._clips.items() if passes(clip, wanted)]
+        self.ids = self._take(study, set())
         self.endResetModel()
 
     def follow(self, study: Study | None) -> None:
         """The same study, changed."""
-        clips, listed = study.by_id if study else {}, set(self.ids)
-        ids = [id for id, clip in clips.items() if id in listed or passes(clip, self._wanted)]
+        listed = set(self.ids)
+        ids = self._take(study, listed)
         if [id for id in ids if id in listed] != self.ids:  # some have left, or changed places
             self.beginResetModel()
-            self._clips, self.ids = clips, ids
+            self.ids = ids
             self.endResetModel()
             return
-        self._clips = clips
         for row, id in enumerate(ids):
             if id not in listed:
                 self.beginInsertRows(_ROOT, row, row)
                 self.ids.insert(row, id)
                 self.endInsertRows()
 
-
-class ClipPainter(QStyledItemDelegate):
-    def __init__(self, rows: ClipRows) -> None:
-        super().__init__(rows)
-        self._rows = rows
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(200, 67)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        clip, box = self._rows.clip(index.row()), option.rect
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, QColor("#1d3a58"))
-        frame = QRect(box.left() + 8, box.top() + 5, 76, 57)
-        painter.fillRect(frame, QColor("black"))
-        if picture := thumbnail(clip):
-            fitted = QRect(frame.topLeft(), picture.size() / 2)
-            fitted.moveCenter(frame.center())
-            painter.drawPixmap(fitted, picture)
-        still = clip.fingerprint and clip.media.frame_count == 1
-        kind = {
-            "no picture": clip.error and clip.fingerprint,
-            "simulated": clip.media.simulated,
-            "still": still,
-        }
-        lines = (
-            ("★ " * clip.review.starred + title(clip), theme.TEXT, 13),
-            (
-                "✓ " * (clip.status == Status.CONFIRMED) + finding(clip),
-                theme.STATUS_COLOURS[clip.status],
-                12,
-            ),
-            (" · ".join([*filter(kind.get, kind), clip.media.path.name]), theme.MUTED, 11),
-        )
-        for number, (text, colour, size) in enumerate(lines):
-            font = QFont(option.font)
-            font.setPixelSize(size)
-            painter.setFont(font)
-            painter.setPen(QColor(colour))
-            shown = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, box.width() - 98
-            )
-            painter.drawText(frame.right() + 9, box.top() + 20 + 18 * number, shown)
-        painter.restore()
+    def _take(self, study: Study | None, listed: set[str]) -> list[str]:
+        self._clips = study.by_id if study else {}
+        self.numbers = {id: number for number, id in enumerate(self._clips, 1)}
+        shown = [
+            clip for id, clip in self._clips.items() if id in listed or passes(clip, self.wanted)
+        ]
+        self._groups, start = [], 0
+        if self.grouped:
+            shown = by_view(shown)
+            for _, group in groupby(shown, title):
+                self._groups.append(range(start, start := start + len(list(group))))
+        return [clip.id for clip in shown]

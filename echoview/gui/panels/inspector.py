@@ -7,20 +7,23 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
 from echoview.analysis import Exam
+from echoview.gui.panels.eyes_panel import EyesPanel
 from echoview.gui.panels.protocol_panel import ProtocolPanel
 from echoview.gui.panels.sweep_panel import SweepPanel
 from echoview.gui.panels.view_panel import ViewPanel
 from echoview.gui.state.session import Session
 from echoview.gui.widgets import Choice, action_button, boxed, column, label, row
+from echoview.media.regions import Mode
 from echoview.review import captions
 from echoview.review.clip import ReviewedClip
 
 EXAMS = {
-    "": "Exam: as the model sees it",
-    "echo": "Exam: echo",
-    "onsd": "Exam: optic nerve",
-    "other": "Exam: other",
+    "": "Exam: auto",
+    "echo": "Echo",
+    "onsd": "Optic nerve",
+    "other": "Other exam",
 }
+_MODES = {mode.value: mode.label for mode in Mode}
 _SUMMARY_DELAY_MS = 30  # a study's summary is not redone for each of many results
 
 
@@ -32,15 +35,13 @@ class Inspector(QTabWidget):
         super().__init__()
         self._session = session
         self.title, self.finding = label(role="title", wrap=True), label(role="muted", wrap=True)
-        self._warnings, self.eyes = label(role="warning", wrap=True), label(wrap=True)
-        self._shown: ReviewedClip | None = None
+        self._warnings, self.eyes = label(role="warning", wrap=True), EyesPanel(actions)
+        self._shown: list[ReviewedClip] = []
         self.view, self.sweep = ViewPanel(actions), SweepPanel(actions)
         self.protocol, self.values = ProtocolPanel(), label(wrap=True)
-        self.view.decided.connect(self.decided)
         self.sweep.decided.connect(self.decided)
         self.protocol.chosen.connect(self.chosen)
-        trend = action_button(actions["trend"], "ONSD over time")
-        self._eyes_box = boxed(column(label("BOTH EYES", "heading"), self.eyes, trend))
+        self.mode = Choice(_MODES, lambda mode: self.decided.emit({"mode": mode}))
         self._exam = Choice(EXAMS, lambda exam: self.decided.emit({"exam": exam}))
         self._star = action_button(actions["star"], "Star")
         self._star.setFixedWidth(64)
@@ -60,17 +61,16 @@ class Inspector(QTabWidget):
             self._warnings,
             self.view,
             self.sweep,
-            row(self._exam, self._star),
+            self.eyes,
             self.note,
+            row(self._exam, self.mode, self._star),
         )
         self._added = column()
-        self._page = boxed(
-            column(*parts, self._added, self._eyes_box, self.protocol, None, margin=10)
-        )
+        self._page = boxed(column(*parts, self._added, self.protocol, None, margin=10))
         scroll.setWidget(self._page)
         for widget in (self, scroll, self.details):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.addTab(scroll, "Result")
+        self.addTab(scroll, "Clip")
         self.addTab(self.details, "File")
         self.setMinimumWidth(310)
         self._later = QTimer(self, singleShot=True, interval=_SUMMARY_DELAY_MS)
@@ -104,10 +104,10 @@ class Inspector(QTabWidget):
         self.setCurrentIndex([self.tabText(at) for at in range(self.count())].index(title))
 
     def _refresh(self) -> None:
-        clip = self._session.clip
-        self._page.setVisible(clip is not None)
-        if clip is not self._shown:
-            self._shown = clip
+        clips = self._session.clips
+        self._page.setVisible(bool(clips))
+        if list(map(id, clips)) != list(map(id, self._shown)):
+            self._shown = clips
             self._show_clip()
             self._show_study()
         elif not self._later.isActive():
@@ -117,12 +117,18 @@ class Inspector(QTabWidget):
         if not (clip := self._session.clip):
             self.details.clear()
             return
-        finding = captions.finding(clip)
-        self.title.setText(captions.title(clip))
+        clips = self._session.clips
+        title, finding = captions.title(clip), captions.finding(clip)
+        if len(clips) > 1:
+            title = title if len(set(map(captions.title, clips))) == 1 else "Several kinds"
+            finding = f"{len(clips)} clips selected"
+        self.title.setText(title)
+        self.finding.setVisible(bool(finding))
         self.finding.setText(finding[:1].upper() + finding[1:])
         values = (
-            f"Frame {each.frame + 1}: {captions.value(clip, each)}"
+            f"Frame {each.frame + 1}: {clip.caption(each)}"
             for each in clip.review.standing.values()
+            if len(clips) == 1 and not clip.mode.is_strip
         )
         self.values.setText("\n".join(values))
         self.values.setVisible(bool(self.values.text()))
@@ -130,9 +136,15 @@ class Inspector(QTabWidget):
         self._warnings.setVisible(bool(self._warnings.text()))
         self.sweep.setVisible(clip.exam == Exam.ONSD)
         self.view.setVisible(clip.exam != Exam.ONSD)
-        (self.sweep if clip.exam == Exam.ONSD else self.view).show_clip(clip)
+        if clip.exam == Exam.ONSD:
+            self.sweep.show_clip(clip)
+        else:
+            self.view.show_clips(clips)
+        self.mode.show_value(clip.mode.value)
+        self.mode.setVisible(clip.exam != Exam.ONSD)
+        self.note.setVisible(len(clips) == 1)
         self._exam.show_value(clip.review.exam)
-        self._star.setText("Unstar" if clip.review.starred else "Star")
+        self._star.setText("Unstar" if all(each.review.starred for each in clips) else "Star")
         if self.note.toPlainText() != clip.review.note:
             with QSignalBlocker(self.note):
                 self.note.setPlainText(clip.review.note)
@@ -143,9 +155,8 @@ class Inspector(QTabWidget):
             exams = {clip.exam for clip in study.clips}
             self.protocol.setVisible(Exam.ECHO in exams)
             self.protocol.show_study(study, self._session.analysis.known_views)
-            self._eyes_box.setVisible(Exam.ONSD in exams)
-            lines = captions.eye_lines(study, self._session.preferences.reference_mm)
-            self.eyes.setText("\n\n".join(lines) or "No value in millimetres is confirmed yet.")
+            self.eyes.setVisible(Exam.ONSD in exams)
+            self.eyes.show_study(study, self._session.preferences.reference_mm)
 
 
 def _details(clip: ReviewedClip) -> list[tuple[str, str]]:
@@ -156,13 +167,17 @@ def _details(clip: ReviewedClip) -> list[tuple[str, str]]:
     scale = (
         "{:.4f} \u00d7 {:.4f} mm a pixel".format(*clip.regions[0].mm_per_px)
         if clip.regions
+        else "From the file"
+        if clip.media.all_regions
         else "None that can be trusted"
     )
+    guessed = media.mode_guessed and not clip.review.mode
     models = ", ".join(clip.analysis.models) if clip.analysis else ""
     facts = [
         ("File", str(media.path)),
         ("Recorded", captions.when(clip.recorded_at, clip.time_source)),
         ("Frames", f"{media.frame_count}{rate}, {media.width} \u00d7 {media.height} pixels"),
+        ("Mode", clip.mode.label + ", guessed from the picture" * guessed),
         ("Scale", scale),
     ]
     return [*facts, *media.details, ("Models", models or "None")]

@@ -29,13 +29,12 @@ class StatusLine(QStatusBar):
             self.addWidget(part)
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.device)
-        self.addPermanentWidget(
-            label("Research use, not a medical device · models trained on simulation", "muted")
-        )
+        self.addPermanentWidget(label("Research use, not a medical device", "muted"))
         self.setContentsMargins(0, 0, 8, 0)
         self._fade = QTimer(self, singleShot=True, interval=_HINT_MS)
         self._fade.timeout.connect(self.hint.clear)
         session.hint.connect(self._say)
+        session.selected.connect(self.hint.clear)
         session.analysis.progressed.connect(self._refresh)
         self._refresh()
 

@@ -1,13 +1,15 @@
 """Whose study it is, and what it lacks. It is in sight whenever a clip is."""
 
+import re
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from echoview.gui import theme
 from echoview.gui.state.session import Session
-from echoview.gui.widgets import Choice, action_button, column, label, row
+from echoview.gui.widgets import Choice, action_button, boxed, column, label, row
 from echoview.review.captions import study_subtitle, study_title, when
 
 
@@ -23,9 +25,13 @@ class StudyHeader(QWidget):
         self._name = action_button(actions["patient"], "Patient…")
         self._time = action_button(actions["time"], "Time…")
         self.studies = Choice({}, self.chosen.emit)
-        buttons = row(action_button(actions["list"], "All studies"), self._name, self._time, None)
-        layout = column(buttons, self.patient, self.facts, self.away, self.locate, self.studies)
-        layout.setContentsMargins(8, 8, 8, 0)
+        self.state = label(role="muted")
+        self._naming = boxed(row(self._name, self._time, None))
+        top = row(self.patient, self.state)
+        top.setStretch(0, 1)
+        layout = column(top, self.facts, self._naming, self.away, self.locate, self.studies)
+        layout.setSpacing(3)
+        layout.setContentsMargins(8, 5, 8, 0)
         self.setLayout(layout)
         session.changed.connect(self._refresh)
 
@@ -33,9 +39,12 @@ class StudyHeader(QWidget):
         if not (study := self._session.study):
             return
         self.patient.setText(study_title(study)[:120])
-        self.facts.setText(study_subtitle(study)[:200])
-        for button in (self._name, self._time):
-            button.setVisible(bool(study.clips) and all(clip.loose for clip in study.clips))
+        self.facts.setText(re.sub(r" (?=\d\d:\d\d)", "\u00a0", study_subtitle(study)[:200]))
+        final = study.final_version
+        if (state := f"Final, version {final.number}" if final else "Draft") != self.state.text():
+            self.state.setText(state)
+            self.state.setStyleSheet(f"color: {theme.GOOD if final else theme.MUTED}")
+        self._naming.setVisible(bool(study.clips) and all(clip.loose for clip in study.clips))
         count = self._session.faults.away_count(study)
         self.away.setText(
             f"{count} file{'s are' if count > 1 else ' is'} missing or changed. "

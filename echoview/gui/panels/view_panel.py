@@ -1,59 +1,120 @@
-"""An echo clip's probabilities, and the person's answer."""
+"""The answers that are one key away for the selected clips, and a clip's stretches."""
 
-from collections.abc import Mapping
-from itertools import zip_longest
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QPushButton, QWidget
 
-from echoview.echo.views import NAMES, view_name
-from echoview.gui.widgets import Choice, action_button, column, label, row
-from echoview.review.clip import ReviewedClip
+from echoview.echo.views import NAMES, view_name, views_in
+from echoview.gui import theme
+from echoview.gui.widgets import Choice, action_button, boxed, column, label, row
+from echoview.review.captions import frame_span
+from echoview.review.clip import NamedStretch, ReviewedClip, Status
 from echoview.wording import percent
 
-_SHOWN = 3
+_MOST_OFFERED, _MOST_STRETCHES = 3, 6
+_WORTH_OFFERING = 0.05
+_EXAMS = {"as echo": "Echo", "as onsd": "Optic nerve", "as other": "Neither"}
+
+
+class Offer(QPushButton):
+    """A key, what it means, and a remark."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFixedHeight(28)
+        self.key, self.name, self.remark = label(role="key"), label(), label(role="muted")
+        self.name.setMinimumWidth(1)
+        self._run: Callable[[], object] | None = None
+        self.setLayout(layout := row(self.key, self.name, self.remark, margin=4))
+        layout.setStretch(1, 1)
+        self.clicked.connect(lambda: self._run and self._run())
+
+    def offer(self, key: str, name: str, remark: str, run: Callable[[], object]) -> None:
+        for part, text in ((self.key, key), (self.name, name), (self.remark, remark)):
+            part.setText(text)
+        self.setAccessibleName(f"{name}, {remark}")
+        self._run = run
+
+
+Offered = tuple[str, str, str, Callable[[], object]]
 
 
 class ViewPanel(QWidget):
-    decided = Signal(object)  # values, by the name of a review's field
+    named = Signal(str)  # a view's code; empty to take the answer back
+    looped = Signal(object)  # NamedStretch
 
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.guesses = [
-            (label(), QProgressBar(textVisible=False), label(role="muted")) for _ in range(_SHOWN)
-        ]
-        grid = QGridLayout()
-        grid.setVerticalSpacing(4)
-        for place, parts in enumerate(self.guesses):
-            parts[1].setFixedWidth(56)
-            parts[2].setFixedWidth(30)
-            for side, part in enumerate(parts):
-                grid.addWidget(part, place, side)
-        options = {
-            code: f"{name}  ({actions[code].shortcut().toString()})" for code, name in NAMES.items()
-        }
-        self.change = Choice(
-            {"": "Not confirmed"} | options, lambda code: self.decided.emit({"view": code})
-        )
-        buttons = row(
-            action_button(actions["confirm"], "Confirm", "primary"),
-            action_button(actions["unsure"], "Next unsure"),
-        )
-        self.setLayout(
-            column(
-                label("THE MODEL", "heading"),
-                grid,
-                label("YOUR ANSWER", "heading"),
-                self.change,
-                buttons,
-            )
+        self._actions = actions
+        self.offers = [Offer() for _ in range(_MOST_OFFERED)]
+        self.stretches = [Offer() for _ in range(_MOST_STRETCHES)]
+        self.scope = label(role="muted", wrap=True)
+        options = {code: f"{name}  ({self._key(code)})" for code, name in NAMES.items()}
+        self.change = Choice({"": "Not confirmed"} | options, self.named.emit)
+        self.change.setPlaceholderText("Name the view…")
+        self._confirm = action_button(actions["confirm"], "Confirm", "primary")
+        self._answer = boxed(answer := row(self._confirm, self.change))
+        answer.setStretch(1, 1)
+        layout = column(*self.stretches, self.scope, *self.offers, self._answer)
+        layout.setSpacing(4)
+        self.setLayout(layout)
+
+    def show_clips(self, clips: Sequence[ReviewedClip]) -> None:
+        clip, alone = clips[0], len(clips) == 1
+        _fill(self.offers, self._answers(clip) if alone and not clip.settled else [])
+        stretches = clip.stretches if alone else ()
+        _fill(self.stretches, list(map(self._stretch, stretches)))
+        for offer, each in zip(self.stretches, stretches, strict=False):
+            offer.name.setStyleSheet(f"color: {theme.GOOD if each.confirmed else theme.ACCENT}")
+        self.scope.setVisible(bool(stretches))
+        self._confirm.setVisible(not all(each.settled for each in clips))
+        self._confirm.setText("Confirm" if alone else f"Confirm {len(clips)}")
+        self._answer.setVisible(not (alone and clip.mode.is_strip and not clip.review.view))
+        self.change.show_value(clip.review.view if alone and clip.review.view else "none")
+
+    def show_scope(self, stretch: NamedStretch | None) -> None:
+        self.scope.setText(
+            f"Enter, or a view's key, settles frames {frame_span(stretch)} only."
+            if stretch
+            else f"Enter confirms them all. {self._key('stretch')} loops one, to name it alone."
         )
 
-    def show_clip(self, clip: ReviewedClip) -> None:
-        ranked = list(clip.view_result.probabilities.items())[:_SHOWN] if clip.view_result else []
-        for (name, bar, share), guess in zip_longest(self.guesses, ranked):
-            name.setText(view_name(guess[0]) if guess else "")
-            bar.setValue(round(100 * guess[1]) if guess else 0)
-            share.setText(percent(guess[1]) if guess else "")
-        self.change.show_value(clip.review.view)
+    def _answers(self, clip: ReviewedClip) -> list[Offered]:
+        if clip.exam_unsure:
+            return [
+                (self._key(name), text, "", self._actions[name].trigger)
+                for name, text in _EXAMS.items()
+            ]
+        if not clip.view_result or clip.status != Status.UNSURE:
+            return []
+        shares = clip.view_result.probabilities
+        likely = [code for code, share in shares.items() if share >= _WORTH_OFFERING]
+        return [
+            (
+                self._key(code),
+                view_name(code),
+                percent(shares[code]) if code in shares else "",
+                partial(self.named.emit, code),
+            )
+            for code in (views_in(clip.family) if clip.family else likely)
+        ]
+
+    def _stretch(self, stretch: NamedStretch) -> Offered:
+        mark, loop = "✓" if stretch.confirmed else "▶", partial(self.looped.emit, stretch)
+        return mark, view_name(stretch.code), frame_span(stretch), loop
+
+    def _key(self, name: str) -> str:
+        """A site's own view has none."""
+        keys = self._actions[name].shortcut() if name in self._actions else QKeySequence()
+        return keys.toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _fill(buttons: Sequence[Offer], offered: Sequence[Offered]) -> None:
+    for place, each in enumerate(buttons):
+        each.setVisible(place < len(offered))
+        if place < len(offered):
+            each.offer(*offered[place])

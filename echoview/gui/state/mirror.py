@@ -12,11 +12,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from echoview.catalogue.commands import Command, Decide, KeepAnswer, Prefer
+from echoview.catalogue.commands import Command, Decide, Describe, KeepAnswer, Prefer
 from echoview.catalogue.history import History
 from echoview.catalogue.rows import Transaction
 from echoview.catalogue.snapshot import Interest, Snapshot, read_snapshot
 from echoview.catalogue.store import Catalogue
+from echoview.catalogue.together import DecideTogether
 from echoview.errors import RefusedError, StoreError
 from echoview.gui.work.lane import Job, Lane
 from echoview.review.clip import ReviewedClip
@@ -72,7 +73,7 @@ class Mirror(QObject):
         opens: Callable[[Any], Iterable[str]] | None = None,
     ) -> None:
         self._queue(_Task(lambda history: history.perform(command), then, opens, command))
-        if isinstance(command, Decide | KeepAnswer | Prefer):
+        if isinstance(command, Decide | DecideTogether | Describe | KeepAnswer | Prefer):
             self._foresee(command)
             self.changed.emit()
 
@@ -163,6 +164,11 @@ class Mirror(QObject):
                 self.preferences = replace(self.preferences, **values)  # type: ignore[arg-type]
             case Decide(clip_ids, change):
                 self._alter(clip_ids, lambda clip: replace(clip, review=change(clip.review)))
+            case Describe(study_id, values) if study := self.studies.get(study_id):
+                self.studies[study_id] = replace(study, details=replace(study.details, **values))
+            case DecideTogether(decisions):
+                for decision in decisions:
+                    self._foresee(decision)
             case KeepAnswer(clip_id, answer):
                 new = {answer.inputs.exam: answer}
                 self._alter([clip_id], lambda clip: replace(clip, answers={**clip.answers, **new}))

@@ -1,7 +1,7 @@
 """The window's state. Widgets read it and never change it: they emit what a person asks for."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,13 @@ from echoview.catalogue.erasing import Erase
 from echoview.catalogue.filing import AddFile, Filed
 from echoview.catalogue.history import History
 from echoview.catalogue.store import Catalogue
+from echoview.catalogue.together import DecideTogether
 from echoview.gui.state.faults import Faults
 from echoview.gui.state.mirror import Mirror
 from echoview.gui.work.analysis_queue import AnalysisQueue
 from echoview.gui.work.opener import Opener
 from echoview.gui.work.upkeep import Upkeep
-from echoview.review.clip import ReviewedClip
+from echoview.review.clip import Change, ReviewedClip
 from echoview.review.decisions import Review
 from echoview.review.preferences import Preferences
 from echoview.review.study import Study
@@ -30,11 +31,19 @@ class Selection:
     clip_ids: tuple[str, ...] = ()  # the first is the one on screen
 
 
+@dataclass
+class _Opening:
+    """Files are read in any order. The first of them shows, until the person does anything."""
+
+    study_id: str | None = None
+    clip_ids: set[str] = field(default_factory=set)
+
+
 class Session(QObject):
     changed = Signal()  # anything that is shown
     selected = Signal()
     problem = Signal(str)  # stays on screen until it is dismissed
-    hint = Signal(str)  # fades
+    hint = Signal(str)  # fades, and goes with the selection
     closing = Signal()  # commands that are sent now are still saved
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:
@@ -44,14 +53,13 @@ class Session(QObject):
         self.mirror, self.faults = Mirror(self.catalogue, self), Faults(self)
         self.opener, self.upkeep = Opener(folder, self), Upkeep(self.catalogue, self)
         self.analysis = AnalysisQueue(self)
-        self._show_next = False
+        self._opening: _Opening | None = None
         for part in (self.mirror, self.faults, self.opener, self.upkeep, self.analysis):
             part.problem.connect(self.problem)
         for source in (self.mirror, self.faults):
             source.changed.connect(self._update)
         self.mirror.refused.connect(self.problem)
-        self.opener.opened.connect(self.add)
-        self.opener.remarked.connect(self.hint)
+        self.opener.remarked.connect(lambda text: self.mirror.after(partial(self.hint.emit, text)))
         self.opener.finished.connect(lambda: self.mirror.after(self._keep_copies))
         self.analysis.answered.connect(lambda *answer: self.mirror.send(KeepAnswer(*answer)))
         self.analysis.failed.connect(self.faults.report)
@@ -103,7 +111,7 @@ class Session(QObject):
 
     def take_in(self, paths: Sequence[Path]) -> None:
         """Files that nobody asked to see just now. The selection stays."""
-        self.opener.open(lambda: [paths])
+        self.opener.open(lambda: [paths], self.add)
 
     def open_demo(self) -> None:
         def batches() -> Iterable[list[Path]]:
@@ -113,13 +121,11 @@ class Session(QObject):
 
         self._open(batches)
 
-    def add(self, command: AddFile) -> None:
+    def add(self, command: AddFile, then: Callable[[Filed], object] = lambda _: None) -> None:
         def filed(place: Filed | None) -> None:
             if place:
                 self.faults.forget([command.clip])
-            if place and self._show_next and not command.locating:
-                self._show_next = False
-                self.select(place.study_id, place.clip_id)
+                then(place)
 
         self.mirror.send(command, filed, lambda place: [place.study_id] if place else [])
 
@@ -130,29 +136,44 @@ class Session(QObject):
                 self.faults.forget(clip.media for clip in study.clips)
                 self.faults.check(study.clips)
                 if study.awaited:
-                    self.opener.open(lambda: [study.awaited], locating=study.id)
+                    self.opener.open(lambda: [study.awaited], self.add, locating=study.id)
 
         self.mirror.after(show, opens=[study_id])
 
     def locate(self, study_id: str, folder: Path, then: Callable[[], object]) -> None:
-        self.opener.open(lambda: [[folder]], study_id, partial(self.mirror.after, then))
+        self.opener.open(lambda: [[folder]], self.add, study_id, partial(self.mirror.after, then))
 
     def select(self, study_id: str | None, *clip_ids: str) -> None:
         """Without clips, the study's first. Without a study, the list."""
-        before, self.selection = self.selection, Selection(study_id, clip_ids)
+        self._opening = None
+        before, self.selection = self.selection, Selection(study_id, tuple(dict.fromkeys(clip_ids)))
         self._update(before)
 
-    def select_clip(self, clip_id: str) -> None:
-        self.select(self.selection.study_id, clip_id)
+    def select_clip(self, *clip_ids: str) -> None:
+        self.select(self.selection.study_id, *clip_ids)
+
+    def stay(self) -> None:
+        """The person has begun on the clip that shows, so no file read later takes its place."""
+        if self._opening and self._opening.study_id:
+            self._opening = None
 
     def decide(
         self, change: Callable[[Review], Review], *clip_ids: str, continues: bool = False
     ) -> None:
         """For the selected clips, unless others are named."""
+        self.stay()
         self.mirror.send(Decide(clip_ids or self.selection.clip_ids, change, continues))
 
+    def decide_each(self, changes: Mapping[str, Change]) -> None:
+        """By the clip's id. They are undone as one."""
+        self.stay()
+        self.mirror.send(DecideTogether([Decide([id], change) for id, change in changes.items()]))
+
     def set(self, **values: Any) -> None:
-        self.decide(lambda review: replace(review, **values), continues="note" in values)
+        """For the selected clips, but a note only for the one that shows."""
+        typing = "note" in values
+        clip_ids = self.selection.clip_ids[: 1 if typing else None]
+        self.decide(lambda review: replace(review, **values), *clip_ids, continues=typing)
 
     def undo(self) -> None:
         self.mirror.step(History.undo, partial(self._show_step, "undo"))
@@ -201,16 +222,33 @@ class Session(QObject):
         self.upkeep.close()
 
     def _open(self, batches: Callable[[], Iterable[Sequence[Path]]]) -> None:
-        self._show_next = True
-        self.opener.open(batches)
+        self._opening = opening = _Opening()
+        self.opener.open(batches, partial(self.add, then=partial(self._show_first, opening)))
         self.analysis.resume()
+
+    def _show_first(self, opening: _Opening, place: Filed) -> None:
+        study = self.mirror.studies.get(place.study_id)
+        if study and opening is self._opening and opening.study_id in (None, study.id):
+            opening.study_id = study.id
+            opening.clip_ids.add(place.clip_id)
+            first = Selection(
+                study.id, tuple(id for id in study.by_id if id in opening.clip_ids)[:1]
+            )
+            if first != self.selection:
+                self.select(study.id, *first.clip_ids)
+                self._opening = opening
 
     def _show_step(self, verb: str, clips: dict[str, str] | None) -> None:
         if clips is None:
             self.hint.emit(f"There is nothing to {verb}.")
         elif clips:
-            clip_id = next((each for each in self.selection.clip_ids if each in clips), min(clips))
-            self.select(clips[clip_id], clip_id)
+            shown = [each for each in self.selection.clip_ids if each in clips]
+            study_id = clips[shown[0] if shown else min(clips)]
+            study = self.mirror.studies.get(study_id)
+            self.select(
+                study_id,
+                *(shown or [id for id in (study.by_id if study else ()) if id in clips][:1]),
+            )
 
     def _keep_copies(self) -> None:
         self.analysis.progressed.emit()
@@ -221,9 +259,8 @@ class Session(QObject):
         """The one place where what is shown is worked out."""
         before = before or self.selection
         self.studies = {id: self.faults.marked(each) for id, each in self.mirror.studies.items()}
+        vanished = self.selection.study_id and not self.study
         if not (study := self.study):
-            if self.selection.study_id:
-                self.hint.emit("That study has been merged or erased.")
             self.selection = Selection()
         else:
             kept = tuple(each for each in self.selection.clip_ids if each in study.by_id)
@@ -232,6 +269,8 @@ class Session(QObject):
             self.mirror.watch(shown_id=self.selection.study_id)
         if self.selection != before:
             self.selected.emit()
+        if vanished:
+            self.hint.emit("That study has been merged or erased.")
         self.changed.emit()
         clips = [clip for each in self.open_studies for clip in each.clips]
         self.analysis.update(clips, self.clip, self.preferences)

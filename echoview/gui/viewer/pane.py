@@ -1,8 +1,8 @@
 """One clip playing: its headline, picture and timeline."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from echoview.arrays import Picture
 from echoview.gui import theme
@@ -12,8 +12,9 @@ from echoview.gui.widgets import column, label, row
 from echoview.gui.work.lane import Lane
 from echoview.gui.work.player import Player
 from echoview.media.cache import FrameCache
-from echoview.review.captions import headline, when
-from echoview.review.clip import ReviewedClip, Status
+from echoview.media.regions import Mode
+from echoview.review.captions import doubt_at, headline, said_at, title, when
+from echoview.review.clip import NamedStretch, ReviewedClip, Status
 
 
 class Pane(QWidget):
@@ -27,16 +28,20 @@ class Pane(QWidget):
             PictureView(),
             Timeline(),
         )
-        self.headline, self._simulated, self._counter = (
-            label(role="title"),
-            label("SIMULATED", "warning"),
-            label(role="muted"),
-        )
+        self.headline, self.name = label(role="title"), label(role="muted")
+        self._simulated, self._counter = label("SIMULATED", "muted"), label(role="muted")
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        top = row(self.headline, self._simulated, self._counter, margin=6)
-        top.setStretch(0, 1)
+        self._counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.doubt = label(role="doubt")
+        self.picture.setLayout(column(None, row(self.doubt, None), margin=6))
+        self.doubt.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.doubt.hide()
+        self._top = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._top.setContentsMargins(8, 4, 8, 4)
+        self._top.addWidget(self.headline, 1)
+        self._top.addLayout(row(self.name, None, self._simulated, self._counter))
         self.earlier = label(role="earlier", wrap=True)
-        layout = column(self.earlier, top, self.picture, self.timeline)
+        layout = column(self.earlier, self._top, self.picture, self.timeline)
         layout.setSpacing(0)
         layout.setStretchFactor(self.picture, 1)
         self.setLayout(layout)
@@ -48,18 +53,34 @@ class Pane(QWidget):
         self.timeline.sought.connect(self.player.seek)
         self.timeline.sought.connect(self.touched)
 
-    def show_clip(self, clip: ReviewedClip | None, *, earlier: bool = False) -> None:
+    @property
+    def stretch(self) -> NamedStretch | None:
+        """The one that is paused on or looped. None while several play."""
+        if not (clip := self.clip):
+            return None
+        player = self.player
+        ends = (player.loop.start, player.loop[-1]) if player.playing else (player.index,) * 2
+        first, last = map(clip.stretch_at, ends)
+        return first if first == last else None
+
+    def show_clip(self, clip: ReviewedClip | None, number: int, *, earlier: bool = False) -> None:
         """A clip of an earlier study is marked with its date, and cannot be changed."""
         self.picture.editable = not earlier
         self.earlier.setVisible(earlier)
         if clip and earlier:
             self.earlier.setText(f"EARLIER STUDY · {when(clip.recorded_at, clip.time_source)}")
+        self.name.setText(_name(clip, number) if clip else "")
         if clip is self.clip:
             return
         recovered = self.clip and self.clip.error and clip and not clip.error
         self.clip = clip
         self.picture.show_clip(clip)
         self.timeline.show_clip(clip)
+        count = clip.media.frame_count if clip else 0
+        self.timeline.setVisible(count > 1)
+        self._counter.setVisible(count > 1)
+        # Or each new number would lay the whole pane out again.
+        self._counter.setFixedWidth(self.fontMetrics().horizontalAdvance(f"{count} / {count}") + 4)
         self._simulated.setVisible(bool(clip and clip.media.simulated))
         if recovered or self.player.clip is not (clip and clip.media):
             self.player.load(clip.media if clip else None)
@@ -69,10 +90,15 @@ class Pane(QWidget):
             self.player.pause()
         self._show_position()
 
-    def mark(self, *, chosen: bool, among: int) -> None:
-        self.timeline.setFixedHeight(72 if among > 2 else 104)
-        self.headline.setStyleSheet("font-size: 12px" if among > 1 else "")
-        _paint(self, QPalette.ColorRole.Window, "#1d3a58" if chosen else theme.PANEL)
+    def mark(self, *, chosen: bool, small: bool) -> None:
+        if self.timeline.maximumHeight() != (height := 48 if small else 76):
+            self.timeline.setFixedHeight(height)
+            self.headline.setStyleSheet("font-size: 13px" if small else "")
+            directions = QBoxLayout.Direction
+            self._top.setDirection(directions.TopToBottom if small else directions.LeftToRight)
+            self._top.setSpacing(0 if small else 6)
+            self._show_position()  # a new style sheet resets the colour
+        _paint(self, QPalette.ColorRole.Window, theme.SELECTED if chosen else theme.PANEL)
 
     def _show_frame(self, index: int, picture: Picture) -> None:
         self.picture.show_frame(index, picture)
@@ -85,15 +111,22 @@ class Pane(QWidget):
         self._counter.setText(
             f"{index + 1} / {clip.media.frame_count}" if clip and not clip.error else ""
         )
+        if (doubt := doubt_at(clip, index) if clip else "") != self.doubt.text():
+            self.doubt.setText(doubt)
+            self.doubt.setVisible(bool(doubt))
         if clip:
-            status = clip.status
-            if clip.view_result and status != Status.CONFIRMED:
-                status = (
-                    Status.SUGGESTED
-                    if clip.view_result.segment_at(index).accepted
-                    else Status.UNSURE
-                )
-            _paint(self.headline, QPalette.ColorRole.WindowText, theme.STATUS_COLOURS[status])
+            status = said_at(clip, index)[0]
+            plain = clip.settled and status != Status.CONFIRMED
+            colour = theme.TEXT if plain else theme.STATUS_COLOURS[status]
+            _paint(self.headline, QPalette.ColorRole.WindowText, colour)
+
+
+def _name(clip: ReviewedClip, number: int) -> str:
+    """What tells it from another clip of the same view."""
+    mode = clip.mode.label if clip.mode.label != title(clip) and clip.mode != Mode.TWO_D else ""
+    file = clip.media.path.name
+    parts = (f"Item {number}" * bool(number), mode, file if len(file) <= 18 else f"…{file[-16:]}")
+    return " · ".join(filter(None, parts))
 
 
 def _paint(widget: QWidget, role: QPalette.ColorRole, colour: str) -> None:

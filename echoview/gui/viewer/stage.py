@@ -28,6 +28,7 @@ class Stage(QWidget):
         self.pane, self.count = self.panes[0], 1
         self._studies_back = 0  # how far the second pane looks into the past
         self._study_id: str | None = None
+        self._beside_grid = False
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(2)
@@ -63,6 +64,11 @@ class Stage(QWidget):
         elif self._studies_back:
             self.split(1)
         return count > 0
+
+    def stand_beside_grid(self, beside: bool) -> None:
+        if beside != self._beside_grid:
+            self._beside_grid = beside
+            self.split(1)
 
     def toggle_play(self) -> None:
         playing = any(pane.player.playing for pane in self.panes)
@@ -100,8 +106,8 @@ class Stage(QWidget):
         else:
             before, self.pane = self.pane, shown.pop(clip.id, self.pane)
             for clip_id, pane in shown.items():
-                pane.show_clip(clip if pane is self.pane else study.by_id[clip_id])
-            self.pane.show_clip(clip)
+                self._show(pane, clip if pane is self.pane else study.by_id[clip_id])
+            self._show(self.pane, clip)
             if self.pane is not before:
                 self._mark()
 
@@ -111,18 +117,24 @@ class Stage(QWidget):
         for place, pane in enumerate(self.panes):
             pane.setVisible(place < count)
             clip = clips[place] if place < len(clips) else None
-            pane.show_clip(clip, earlier=bool(self._studies_back and clip and place))
+            self._show(pane, clip, earlier=bool(self._studies_back and clip and place))
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, int(count > 1))
         self._mark()
 
+    def _show(self, pane: Pane, clip: ReviewedClip | None, *, earlier: bool = False) -> None:
+        ids = list(self._session.study.by_id) if self._session.study else []
+        number = ids.index(clip.id) + 1 if clip and clip.id in ids else 0
+        pane.show_clip(clip, number, earlier=earlier)
+
     def _mark(self) -> None:
+        small = self.count > 1 or self._beside_grid
         for pane in self.panes:
-            pane.mark(chosen=self.count > 1 and pane is self.pane, among=self.count)
+            pane.mark(chosen=self.count > 1 and pane is self.pane, small=small)
         self.moved.emit()
 
     def _touch(self, pane: Pane) -> None:
-        if pane.clip and pane.picture.editable:
+        if pane.clip and pane.picture.editable and pane is not self.pane:
             self.chosen.emit(pane.clip.id)
 
     def _fail(self, pane: Pane, message: str) -> None:

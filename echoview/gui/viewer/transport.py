@@ -32,13 +32,7 @@ class Transport(QWidget):
             label("Contrast", "muted"),
             self.contrast,
         )
-        tools = (
-            action_button(actions["distance"], "Distance"),
-            action_button(actions["compare"], "Compare"),
-        )
-        self.setLayout(
-            row(self._play, self._speed, self._time, None, *levels, None, *tools, margin=6)
-        )
+        self.setLayout(row(self._play, self._speed, self._time, None, *levels, margin=6))
         self._stage.moved.connect(self._refresh)
 
     def change_speed(self, steps: int) -> None:
@@ -68,5 +62,6 @@ class Transport(QWidget):
     def _refresh(self) -> None:
         player = self._stage.pane.player
         self._play.setText("Pause" if player.playing else "Play")
+        self._speed.setEnabled(len(player.loop) > 1)
         self._speed.show_value(str(player.speed))
         self._time.setText(f"{player.time_s:.2f} s" if player.clip and player.clip.fps else "")

@@ -1,6 +1,6 @@
 """Decides which open clips are analysed next: the one on screen, then the rest in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,6 @@ from echoview.analysis import Analyzer
 from echoview.batch import Outcome, Request, examine
 from echoview.echo.views import NAMES
 from echoview.gui.work.lane import Job, Lane
-from echoview.onsd.calipers import Calipers
 from echoview.review.clip import AnalysisInputs, Answer, ReviewedClip
 from echoview.review.preferences import Preferences
 from echoview.runtime.interface import core_count
@@ -76,18 +75,6 @@ class AnalysisQueue(QObject):
     def resume(self) -> None:
         self.stopped = False
         self._carry_on()
-
-    def propose(
-        self, clip: ReviewedClip, index: int, done: Callable[[Calipers | None], object]
-    ) -> None:
-        if analyzer := self.analyzer:
-            self.lane.submit(
-                lambda _: analyzer.propose_calipers(
-                    clip.media, index, mm_per_px=clip.review.mm_per_px
-                ),
-                done,
-                self.problem.emit,
-            )
 
     def _load(self, options: dict[str, str]) -> None:
         def started(analyzer: Analyzer) -> None:

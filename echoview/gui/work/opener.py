@@ -14,7 +14,6 @@ from echoview.media.discovery import list_files
 
 
 class Opener(QObject):
-    opened = Signal(object)  # AddFile
     problem = Signal(str)
     remarked = Signal(str)
     finished = Signal()
@@ -26,6 +25,7 @@ class Opener(QObject):
     def open(
         self,
         batches: Callable[[], Iterable[Sequence[Path]]],
+        opened: Callable[[AddFile], object],
         locating: str | None = None,
         then: Callable[[], object] = lambda: None,
     ) -> None:
@@ -36,7 +36,7 @@ class Opener(QObject):
                 with closing(examine_all(None, map(Request, listing.found))) as outcomes:
                     for outcome in outcomes:
                         job.check()
-                        self._hand_over(job, outcome, locating)
+                        self._hand_over(job, outcome, opened, locating)
                 if (remark := left_out(listing)) and not locating:
                     job.post(self.remarked.emit, remark)
 
@@ -48,11 +48,13 @@ class Opener(QObject):
 
         self.lane.submit(work, finish, finish)
 
-    def _hand_over(self, job: Job, outcome: Outcome, locating: str | None) -> None:
+    def _hand_over(
+        self, job: Job, outcome: Outcome, opened: Callable[[AddFile], object], locating: str | None
+    ) -> None:
         try:
             if not outcome.clip:
                 raise MediaError(outcome.error)
-            job.post(self.opened.emit, AddFile.of(outcome.clip, self._folder, locating))
+            job.post(opened, AddFile.of(outcome.clip, self._folder, locating))
         except MediaError as error:
             if not locating:
                 job.post((self.remarked if outcome.no_image else self.problem).emit, str(error))
