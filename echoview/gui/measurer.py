@@ -12,10 +12,9 @@ from echoview.gui.clip_actor import ClipActor
 from echoview.gui.parts import Parts
 from echoview.gui.viewer.calipers import Tool
 from echoview.gui.widgets import open_dialog
-from echoview.measuring.calibration import StripScale
+from echoview.measuring.calibration import StripScale, is_calibrated
 from echoview.measuring.names import Name
 from echoview.measuring.shapes import NO_BASELINE, NO_SCALE
-from echoview.media.regions import Mode
 from echoview.review.clip import ReviewedClip
 from echoview.review.decisions import SHEATH, Measurement, sheath_key
 
@@ -39,7 +38,7 @@ class Measurer(ClipActor):
         clip = self.clip
         if tool is not Tool.SCALE:
             self._draw(tool, SHEATH if tool is Tool.SHEATH else "", tool.hint)
-        elif clip.mode.is_strip and not any(each.kind.is_strip for each in clip.all_regions):
+        elif clip.mode.is_strip and not is_calibrated(clip.mode, clip.all_regions):
             self.calibrate_strip()
         elif clip.media.regions:
             self.advised.emit("This clip has its own scale.")
@@ -47,15 +46,15 @@ class Measurer(ClipActor):
             self._arm(tool, partial(self._ask_length, clip), tool.hint)
 
     def measure(self, name: Name) -> None:
-        self._draw(_TOOLS[name.tool], name.id, f"{name.label}. {name.hint}.")
+        how = f" {Tool.TRACE.hint}" if name.tool == "trace" else ""
+        self._draw(_TOOLS[name.tool], name.id, f"{name.label}. {name.hint}.{how}")
 
     def calibrate_strip(self, *lines: Measurement) -> None:
         """`lines` are those of its three that are drawn so far."""
         from echoview.gui.dialogs.strip import StripDialog
 
         clip = self.clip
-        strips = [each for each in clip.media.all_regions if each.kind.is_strip]
-        if strips and all(each.reference_px or each.kind is Mode.M_MODE for each in strips):
+        if clip.mode.is_strip and is_calibrated(clip.mode, clip.media.all_regions):
             self.advised.emit("This strip has its own scale.")
         elif len(lines) < len(_STRIP_STEPS):
             tool = _STRIP_STEPS[len(lines)]

@@ -1,6 +1,7 @@
 """A strip that a person calibrates, as in a video, and the regions that then apply."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from echoview.arrays import Point
@@ -66,3 +67,12 @@ def regions_of(
     # Until its strip is marked off, millimetres would be read across a time axis.
     unmarked = mode.is_strip and not strips
     return (*strips, *scaled_regions(clip, None if unmarked else mm_per_px))
+
+
+def is_calibrated(mode: Mode, regions: Sequence[Region]) -> bool:
+    """Whether what a clip of this mode shows can be measured. A spectrum needs its baseline."""
+    return any(
+        each.kind.is_strip == mode.is_strip
+        and (each.reference_px or each.kind is not Mode.SPECTRAL)
+        for each in regions
+    )

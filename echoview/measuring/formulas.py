@@ -36,7 +36,7 @@ def _add(
     """`text` has a `{}` for each input. A term with no standard code gets a private one."""
     if not isinstance(code, Code):
         code = Code(code) if code else Code(id.upper(), PRIVATE_SCHEME)
-    text = text.format(*(_term(each).label for each in inputs))
+    text = text.format(*(_term(each).short for each in inputs))
     _FORMULAS[id] = Formula(id, label, title, unit, code, text, inputs, compute)
 
 

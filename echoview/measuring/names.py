@@ -28,6 +28,11 @@ class Term:
     code: Code  # from CID 12300 wherever that has one
 
     @property
+    def short(self) -> str:
+        """For where the mode goes without saying."""
+        return self.label.replace(" (M-mode)", "")
+
+    @property
     def section(self) -> str:
         return SECTION_OF[self.id]
 

@@ -49,7 +49,7 @@ class Row:
     @property
     def working(self) -> str:
         """The formula with its inputs; empty for what was measured."""
-        inputs = ", ".join(str(row.value) for row in self.inputs)
+        inputs = ", ".join(f"{row.term.short} {row.value.text}" for row in self.inputs)
         return f"{self.formula}, with {inputs}" if inputs else ""
 
     @property

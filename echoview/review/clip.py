@@ -285,7 +285,7 @@ class ReviewedClip:
     def caption(self, measurement: Measurement) -> str:
         """Its name and chief value, which is never in pixels."""
         reading, name = self.reading(measurement), NAMES.get(measurement.name)
-        label = "ONSD" if measurement.is_sheath else name.label if name else ""
+        label = "ONSD" if measurement.is_sheath else name.short if name else ""
         if reading.values:
             text = f"{label or reading.values[0].label} {reading.values[0].text}"
         else:

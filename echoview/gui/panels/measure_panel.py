@@ -11,8 +11,9 @@ from echoview.gui.name_keys import NameKeys
 from echoview.gui.panels.worksheet_view import WorksheetView
 from echoview.gui.parts import Parts
 from echoview.gui.widgets import action_button, button, column, label, row
+from echoview.measuring.calibration import is_calibrated
 
-_TOOLS = {"distance": "Line  D", "trace": "Trace  H", "point": "Point  Y"}
+_TOOLS = {"distance": "Line", "trace": "Trace", "point": "Point"}
 
 
 class MeasurePanel(QWidget):
@@ -26,7 +27,12 @@ class MeasurePanel(QWidget):
         self._others = QPushButton("Other names")
         self._others.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._others.setMenu(self._keys.others)
-        tools = (action_button(parts.actions[name], text) for name, text in _TOOLS.items())
+        tools = (
+            _keyed(
+                action_button(parts.actions[name], text), parts.actions[name].shortcut().toString()
+            )
+            for name, text in _TOOLS.items()
+        )
         self.calibrate = action_button(parts.actions["scale"], "", "primary")
         self.advice, self.sheet = label(role="muted", wrap=True), WorksheetView()
         top = (self.calibrate, self._grid, self._others, row(*tools))
@@ -62,10 +68,10 @@ class MeasurePanel(QWidget):
             old.deleteLater()
         self.buttons = {}
         for place, name in enumerate(self._keys.usual):
-            text = f"{name.label.removesuffix(' (M-mode)')}  {name.key.replace('Shift+', '⇧')}"
-            made = button(text, partial(self._parts.of(Measurer).measure, name))
+            made = _keyed(
+                button(name.short, partial(self._parts.of(Measurer).measure, name)), name.key
+            )
             made.setToolTip(f"{name.title} ({name.key})")
-            made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._grid.addWidget(made, *divmod(place, 2))
             self.buttons[name.id] = made
         self._others.setVisible(self._keys.others.isEnabled())
@@ -76,6 +82,15 @@ class MeasurePanel(QWidget):
             return
         self.sheet.show_study(study)
         strip = bool(clip and clip.mode.is_strip)
-        scaled = not clip or any(each.kind.is_strip == strip for each in clip.all_regions)
         self.calibrate.setText("Calibrate the strip first" if strip else "Set the scale first")
-        self.calibrate.setVisible(not scaled)
+        self.calibrate.setVisible(bool(clip and not is_calibrated(clip.mode, clip.all_regions)))
+
+
+def _keyed(made: QPushButton, key: str) -> QPushButton:
+    """Its key stands apart at the right, or "MV E" and "E" would read as one name."""
+    layout = row(None, label(key.replace("Shift+", "⇧"), "muted"))
+    layout.setContentsMargins(0, 0, 8, 0)
+    made.setLayout(layout)
+    made.setStyleSheet("QPushButton { text-align: left; padding: 3px 8px }")
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return made

@@ -31,7 +31,7 @@ class WorksheetView(QTextBrowser):
         self.anchorClicked.connect(self._follow)
 
     def show_study(self, study: Study) -> None:
-        self._targets = []
+        known, self._targets = {(each.clip_id, each.key) for each in self._targets}, []
         self._numbers = {clip.id: number for number, clip in enumerate(study.clips, 1)}
         html = f'<table width="100%" cellspacing="0" cellpadding="1">{self._rows(study)}</table>'
         if html != self._html:
@@ -39,6 +39,9 @@ class WorksheetView(QTextBrowser):
             scrolled = bar.value()
             self.setHtml(html)
             bar.setValue(scrolled)
+        keys = [(each.clip_id, each.key) for each in self._targets]
+        if len(new := set(keys) - known) == 1:  # it has just been drawn
+            self.scrollToAnchor(str(keys.index(new.pop())))
 
     def _rows(self, study: Study) -> str:
         sheet, parts = worksheet_of(study), []
@@ -75,8 +78,9 @@ class WorksheetView(QTextBrowser):
         return "".join(parts)
 
     def _link(self, entry: Entry, text: str) -> str:
+        number = len(self._targets)
         self._targets.append(entry)
-        return f'<a href="{len(self._targets) - 1}" title="{self._where(entry)}">{escape(text)}</a>'
+        return f'<a href="{number}" name="{number}" title="{self._where(entry)}">{escape(text)}</a>'
 
     def _where(self, entry: Entry) -> str:
         return f"item {self._numbers[entry.clip_id]}, frame {entry.drawn.frame + 1}"
