@@ -1,0 +1,1 @@
+"""Many clips at once: sorted copies, de-identified copies, and analysis on a cluster."""

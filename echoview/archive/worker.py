@@ -1,0 +1,65 @@
+"""What a Dask worker does with a file: the same as `analyze` does without one."""
+
+import threading
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from echoview.analysis import Analyzer
+from echoview.batch import Request, examine
+from echoview.errors import ModelError
+from echoview.export.records import Record, record
+from echoview.media.discovery import Found
+
+_STARTING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Models:
+    """How to make an analyzer, in a form that can be sent to another machine."""
+
+    engine: str
+    view: Path | None = None
+    onsd: Path | None = None
+    sheath: Path | None = None
+
+    def analyzer(self, threads: int) -> Analyzer:
+        return Analyzer(
+            engine=self.engine,
+            view_model=self.view,
+            onsd_model=self.onsd,
+            sheath_model=self.sheath,
+            threads=threads,
+        )
+
+    def absolute(self) -> "Models":
+        view, onsd, sheath = (
+            each and each.absolute() for each in (self.view, self.onsd, self.sheath)
+        )
+        return replace(self, view=view, onsd=onsd, sheath=sheath)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Called with each file, on a worker."""
+
+    models: Models
+    version: str  # of the analyzer where the command was typed
+    exam: str = "auto"
+    mm_per_px: float | None = None
+
+    def __call__(self, found: Found) -> Record:
+        with _STARTING:
+            analyzer = _analyzer(self.models, self.version)
+        return record(examine(analyzer, Request(found, self.exam, self.mm_per_px)), self.mm_per_px)
+
+
+@lru_cache(maxsize=2)  # a cluster may serve two people at once
+def _analyzer(models: Models, version: str) -> Analyzer:
+    analyzer = models.analyzer(threads=1)  # Dask already gives each core a file
+    if analyzer.version != version:
+        raise ModelError(
+            f"A worker has EchoView and models {analyzer.version}, but this computer has "
+            f"{version}. Install the same on every worker."
+        )
+    return analyzer
