@@ -1,12 +1,14 @@
 """Files as the studies that the catalogue would make of them, with results. Nothing is stored."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from echoview.analysis import Analyzer
-from echoview.batch import Request, examine_all
+from echoview.batch import Request, examine_all, threads_for
 from echoview.catalogue.filing import AddFile
-from echoview.catalogue.reading import read_other_studies, read_study
+from echoview.catalogue.reading import read_other_studies, read_preferences, read_study
 from echoview.catalogue.rows import Transaction
 from echoview.catalogue.store import Catalogue
 from echoview.catalogue.summaries import settle
@@ -15,10 +17,34 @@ from echoview.media.clip import Clip
 from echoview.media.discovery import Found
 from echoview.review.clip import Answer, ReviewedClip
 from echoview.review.study import Study
+from echoview.runtime.feed import Progress, unwatched
+
+
+def analyzer_for(
+    catalogue: Catalogue,
+    file_count: int,
+    engine: str,
+    view_model: Path | None,
+    onsd_model: Path | None,
+    sheath_model: Path | None,
+) -> Analyzer:
+    """With the bundles chosen in the window, unless others are named."""
+    saved = catalogue.read(read_preferences)
+    return Analyzer(
+        engine=engine,
+        view_model=view_model or saved.view_model or None,
+        onsd_model=onsd_model or saved.onsd_model or None,
+        sheath_model=sheath_model or saved.sheath_model or None,
+        threads=threads_for(file_count),
+    )
 
 
 def review_files(
-    files: Sequence[Found], analyzer: Analyzer, catalogue: Catalogue, mm_per_px: float | None
+    files: Sequence[Found],
+    analyzer: Analyzer,
+    catalogue: Catalogue,
+    mm_per_px: float | None,
+    progress: Progress = unwatched,
 ) -> tuple[list[Study], list[Study], list[str]]:
     """The studies, with only these files; their patients' other studies; and what failed."""
     arrivals: list[tuple[Clip, AddFile]] = []
@@ -49,7 +75,7 @@ def review_files(
     studies, others = catalogue.rehearse(file_all)
     clips = [clip for study in studies for clip in study.clips]
     answered = _answered(
-        [each for each in clips if not each.is_analysed_by(analyzer.version)], analyzer
+        [each for each in clips if not each.is_analysed_by(analyzer.version)], analyzer, progress
     )
     studies = [
         replace(study, clips=tuple(answered.get(clip.id, clip) for clip in study.clips))
@@ -72,17 +98,19 @@ def _only(study: Study, opened: dict[str, Clip], mm_per_px: float | None) -> Stu
     return replace(study, clips=tuple(clips))
 
 
-def _answered(clips: list[ReviewedClip], analyzer: Analyzer) -> dict[str, ReviewedClip]:
+def _answered(
+    clips: list[ReviewedClip], analyzer: Analyzer, progress: Progress
+) -> dict[str, ReviewedClip]:
     inputs = [clip.inputs(analyzer.version) for clip in clips]
     requests = (
         Request(clip.media, asked.exam, asked.mm_per_px)
         for clip, asked in zip(clips, inputs, strict=True)
     )
-    return {
-        clip.id: replace(
-            clip,
-            answers={asked.exam: Answer(asked, outcome.analysis)} if outcome.analysis else {},
-            error=outcome.error,
-        )
-        for clip, asked, outcome in zip(clips, inputs, examine_all(analyzer, requests), strict=True)
-    }
+    answered = {}
+    with closing(examine_all(analyzer, requests)) as outcomes:
+        for clip, asked, outcome in zip(clips, inputs, outcomes, strict=True):
+            result = outcome.analysis
+            answers = {**clip.answers, asked.exam: Answer(asked, result)} if result else {}
+            answered[clip.id] = replace(clip, answers=answers, error=outcome.error)
+            progress(len(answered) / len(clips))
+    return answered

@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 from echoview import __version__
-from echoview.cli import analyze, evaluate, frame, model, report, simulate, studies, train, window
+from echoview.cli import (
+    analyze,
+    evaluate,
+    frame,
+    model,
+    report,
+    simulate,
+    sort,
+    studies,
+    train,
+    window,
+)
 from echoview.cli.options import complain
 from echoview.cli.wildcards import expanded
 from echoview.errors import EchoViewError
@@ -28,6 +39,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "analyze": analyze.analyze,
     "frame": frame.frame,
     "report": report.report,
+    "sort": sort.sort,
     "studies": studies.studies,
 }
 _GROUPS = {

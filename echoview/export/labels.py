@@ -17,7 +17,9 @@ def label_files(studies: Sequence[Study], folder: Path) -> Export:
     views, sweeps, problems = [], [], []
     for study in map(with_files_checked, studies):
         for clip in study.clips:
-            view = clip.view if clip.status == Status.CONFIRMED else None
+            # A label stands for every frame, so a clip that holds several views gives none.
+            whole = clip.status == Status.CONFIRMED and not (clip.stretches or clip.mode.is_strip)
+            view = clip.view if whole else None
             frames = _key_frames(clip)
             if clip.error and (view or frames is not None):
                 problems.append(f"{clip.error} Its labels are left out.")

@@ -1,0 +1,205 @@
+"""Any clip as a de-identified ultrasound image: the masked pixels, with their scale and timing."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from pydicom import Dataset, FileMetaDataset, uid
+from pydicom.encaps import itemize_fragment
+from pydicom.pixels import get_encoder
+from pydicom.valuerep import DSfloat
+
+from echoview import __version__
+from echoview.archive.profile import cleaned
+from echoview.archive.pseudonyms import Alias
+from echoview.arrays import Picture
+from echoview.errors import MediaError
+from echoview.media.clip import SIMULATED_MARK, Clip, Region
+from echoview.media.dicom.calibration import read_calibration
+from echoview.media.dicom.reader import header_of
+from echoview.media.masking import ScanMask
+from echoview.media.reader import open_clip
+from echoview.media.regions import Mode, Unit
+from echoview.review.clip import ReviewedClip
+
+# Pixel Data of undefined length, and its end (PS3.5 A.4). pydicom would want all frames in memory.
+_PIXELS_START = b"\xe0\x7f\x10\x00OB\0\0\xff\xff\xff\xff" + itemize_fragment(b"")
+_PIXELS_END = b"\xfe\xff\xdd\xe0\0\0\0\0"
+# PS3.3 C.8.5.5.1: Region Spatial Format and Data Type; Physical Units, and how many one of ours is.
+_KINDS = {Mode.TWO_D: (1, 1), Mode.COLOUR: (1, 2), Mode.M_MODE: (2, 1), Mode.SPECTRAL: (3, 0)}
+_UNITS = {Unit.MM: (3, 0.1), Unit.SECONDS: (4, 1.0), Unit.CM_PER_S: (7, 1.0)}
+# Each is required, and may be empty.
+_EMPTY = (
+    *("PatientBirthDate", "PatientSex", "StudyDate", "StudyTime", "StudyID", "AccessionNumber"),
+    *("ReferringPhysicianName", "PatientOrientation", "SeriesNumber"),
+)
+# They are written anew, from what EchoView trusts.
+_REWRITTEN = (
+    *("FrameTime", "FrameTimeVector", "CineRate", "RecommendedDisplayFrameRate"),
+    *("Laterality", "ImageLaterality", "ConversionType"),
+)
+
+
+def write_copy(
+    path: Path, clip: ReviewedClip, mask: ScanMask, alias: Alias, watch: Callable[[Picture], object]
+) -> None:
+    """`watch` sees each masked frame, perhaps twice, and may raise to cancel."""
+    data = _header(clip, alias)
+    for colour in (False, True):  # grey takes a third of the room, and colour soon shows itself
+        with path.open("wb") as file:
+            if _write(file, data, clip.media, mask, watch, colour=colour):
+                break
+    _check(open_clip(path), clip)
+
+
+def _write(
+    file: BinaryIO,
+    data: Dataset,
+    media: Clip,
+    mask: ScanMask,
+    watch: Callable[[Picture], object],
+    *,
+    colour: bool,
+) -> bool:
+    """False if the frames turn out to need colour. RLE adds no loss, and every viewer reads it."""
+    data.SamplesPerPixel = 3 if colour else 1
+    data.PhotometricInterpretation = "RGB" if colour else "MONOCHROME2"
+    if colour:
+        data.PlanarConfiguration = 1
+    data.save_as(file, enforce_file_format=True)
+    file.write(_PIXELS_START)
+    for picture in map(mask.applied, media.frames()):
+        watch(picture)
+        if not colour and (picture[..., 1:] != picture[..., :1]).any():
+            return False
+        encoded = get_encoder(uid.RLELossless).encode(
+            np.ascontiguousarray(picture if colour else picture[..., 0]),
+            encoding_plugin="pylibjpeg",
+            rows=media.height,
+            columns=media.width,
+            number_of_frames=1,
+            samples_per_pixel=data.SamplesPerPixel,
+            photometric_interpretation=data.PhotometricInterpretation,
+            planar_configuration=0,
+            bits_allocated=8,
+            bits_stored=8,
+            pixel_representation=0,
+        )
+        file.write(itemize_fragment(encoded))
+    file.write(_PIXELS_END)
+    return True
+
+
+def _header(clip: ReviewedClip, alias: Alias) -> Dataset:
+    media = clip.media
+    data = cleaned(header_of(media), media.identity) if media.identity else Dataset()
+    for keyword in _REWRITTEN:
+        data.pop(keyword, None)
+    cine = media.frame_count > 1
+    kind = uid.UltrasoundMultiFrameImageStorage if cine else uid.UltrasoundImageStorage
+    profile: dict[str, object] = {
+        "CodeValue": "113100",
+        "CodingSchemeDesignator": "DCM",
+        "CodeMeaning": "Basic Application Confidentiality Profile",
+    }
+    values: dict[str, object] = {
+        **dict.fromkeys(_EMPTY),
+        "SpecificCharacterSet": "ISO_IR 192",
+        "SOPClassUID": kind,
+        "Modality": "US",
+        "Manufacturer": SIMULATED_MARK if media.simulated else data.get("Manufacturer"),
+        "ImageType": ["DERIVED", "SECONDARY"],
+        "PatientName": f"{alias.patient}^",
+        "PatientID": alias.patient,
+        "StudyInstanceUID": alias.study_uid,
+        "SeriesInstanceUID": alias.series_uid,
+        "SOPInstanceUID": alias.instance_uid,
+        "InstanceNumber": alias.number,
+        "PatientIdentityRemoved": "YES",
+        "DeidentificationMethod": f"EchoView {__version__}, pixels outside the scan masked",
+        "DeidentificationMethodCodeSequence": [_dataset(profile)],
+        "LongitudinalTemporalInformationModified": "REMOVED",
+        "Rows": media.height,
+        "Columns": media.width,
+        "BitsAllocated": 8,
+        "BitsStored": 8,
+        "HighBit": 7,
+        "PixelRepresentation": 0,
+        "LossyImageCompression": "01" if media.lossy else "00",
+        "ImageLaterality" if clip.side else "Laterality": clip.side,
+    }
+    if cine:
+        values |= _timing(media)
+    if (aspect := Fraction(media.pixel_aspect).limit_denominator(10_000)) != 1:
+        values["PixelAspectRatio"] = [aspect.numerator, aspect.denominator]
+    data.update(_dataset(values))
+    _keep_scale(data, clip)
+    data.file_meta = FileMetaDataset()
+    data.file_meta.TransferSyntaxUID = uid.RLELossless
+    return data
+
+
+def _timing(media: Clip) -> dict[str, object]:
+    values: dict[str, object] = {"NumberOfFrames": media.frame_count}
+    if not media.times_s:
+        return values
+    steps_ms = np.diff(media.times_s) * 1000
+    if np.ptp(steps_ms) < 0.01:
+        even = DSfloat(round(float(steps_ms.mean()), 6))
+        return values | {"FrameIncrementPointer": "FrameTime", "FrameTime": even}
+    # Rounding the times, and not the steps, lets no error build up.
+    steps_ms = np.diff(np.round(np.array(media.times_s) * 1000, 2))
+    vector = ["0", *(f"{step:.7g}" for step in steps_ms)]
+    return values | {"FrameIncrementPointer": "FrameTimeVector", "FrameTimeVector": vector}
+
+
+def _keep_scale(data: Dataset, clip: ReviewedClip) -> None:
+    """The scanner's regions stay, unless a scale came from elsewhere, such as a person."""
+    stated = read_calibration(data, clip.media.width, clip.media.height).regions
+    if not set(clip.all_regions) <= set(stated):
+        data.SequenceOfUltrasoundRegions = list(map(_region, clip.all_regions))
+
+
+def _region(region: Region) -> Dataset:
+    left, top, right, bottom = region.box
+    values: dict[str, object] = {
+        "RegionSpatialFormat": _KINDS[region.kind][0],
+        "RegionDataType": _KINDS[region.kind][1],
+        "RegionFlags": 0,
+        "RegionLocationMinX0": left,
+        "RegionLocationMinY0": top,
+        "RegionLocationMaxX1": right - 1,
+        "RegionLocationMaxY1": bottom - 1,
+    }
+    for place, axis in enumerate("XY"):
+        code, factor = _UNITS[region.units[place]]
+        values[f"PhysicalUnits{axis}Direction"] = code
+        values[f"PhysicalDelta{axis}"] = region.per_px[place] * factor
+        if region.reference_px:
+            values[f"ReferencePixel{axis}0"] = round(region.reference_px[place]) - region.box[place]
+            values[f"ReferencePixelPhysicalValue{axis}"] = region.reference_value[place] * factor
+    return _dataset(values)
+
+
+def _dataset(values: dict[str, object]) -> Dataset:
+    data = Dataset()
+    for keyword, value in values.items():
+        setattr(data, keyword, value)
+    return data
+
+
+def _check(copy: Clip, clip: ReviewedClip) -> None:
+    """A copy that plays at another speed, or measures another length, must not be handed on."""
+    media = clip.media
+    times_s = np.array(media.timeline_s) - media.timeline_s[0]
+    if copy.frame_count != media.frame_count or not np.allclose(
+        copy.timeline_s, times_s, atol=0.001
+    ):
+        raise MediaError(f"{media.path.name}: its timing cannot be kept in DICOM. Shorten it.")
+    scales = [[region.per_px for region in each.all_regions] for each in (copy, clip)]
+    if scales[1] and (len(scales[0]) != len(scales[1]) or not np.allclose(scales[0], scales[1])):
+        raise MediaError(
+            f"{media.path.name}: its scale would not be trusted in DICOM. Check the scale."
+        )
