@@ -12,10 +12,14 @@ They are separate libraries in this folder, and you may replace them.
 Their source is at https://download.qt.io and https://ffmpeg.org."""
 
 
-def licences(modules: Iterable[str], libraries: Iterable[str], root: Path) -> str:
-    """`modules` are the frozen modules' names; `libraries` the paths of the copied binaries."""
+def packages_of(modules: Iterable[str]) -> list[metadata.Distribution]:
     owners = metadata.packages_distributions()
     names = {name for module in modules for name in owners.get(module.partition(".")[0], [])}
+    return [metadata.distribution(name) for name in sorted(names - {"echoview"}, key=str.casefold)]
+
+
+def licences(packages: list[metadata.Distribution], libraries: list[str], root: Path) -> str:
+    """`libraries` are the paths of the copied binaries."""
     sections = {
         "EchoView": (root / "LICENSE").read_text(encoding="utf-8"),
         "Models": "Derived from timm's resnet18.a1_in1k (Apache-2.0). Each card.json says more.",
@@ -25,9 +29,8 @@ def licences(modules: Iterable[str], libraries: Iterable[str], root: Path) -> st
             sorted(Path(path).name for path in libraries if "site-packages" not in path)
         ),
     }
-    for name in sorted(names - {"echoview"}, key=str.casefold):
-        package = metadata.distribution(name)
-        sections[f"{name} {package.version}"] = "\n\n".join(_texts(package))
+    for package in packages:
+        sections[f"{package.name} {package.version}"] = "\n\n".join(_texts(package))
     sections |= {
         path.name: path.read_text()
         for path in Path("/usr/share/common-licenses").glob("*GPL-[23]*")

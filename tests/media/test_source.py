@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image
 
 from echoview import open_clip
+from echoview.catalogue.sources import catalogued, copy_path
 from echoview.media.cache import FrameCache
 from echoview.media.dicom.reader import header_of
 from echoview.media.facts import Facts
@@ -82,3 +84,12 @@ def test_a_change_between_two_frames_is_not_called_damage(tmp_path):
     for read in (lambda: next(frames), lambda: header_of(clip)):
         with pytest.raises(ChangedFileError):
             read()
+
+
+def test_a_kept_copy_gives_its_own_header_and_not_another_stick_s(tmp_path):
+    opened = open_clip(write_heart(tmp_path / "a", PatientID="ours"))
+    copy = copy_path(tmp_path, opened.fingerprint)
+    copy.parent.mkdir()
+    shutil.copyfile(opened.path, copy)
+    write_heart(tmp_path / "a", PatientID="theirs")
+    assert header_of(catalogued(opened, opened.path, tmp_path)).PatientID == "ours"
