@@ -50,7 +50,7 @@ screenshots: .venv/dev.done
 
 # TORCH=1 adds the torch engine and the training commands, for GPU workstations.
 installer: .venv/app.done
-	@sh packaging/system.sh run
+	@sh packaging/system.sh installer
 	$(PIP) -e ".[installer$(if $(TORCH),$(COMMA)torch)]"
 	ECHOVIEW_WITH_TORCH=$(TORCH) $(BIN)/pyinstaller --noconfirm --log-level WARN packaging/echoview.spec
 

@@ -9,7 +9,8 @@ root = Path(SPECPATH).parent
 sys.path[:0] = [str(root), SPECPATH]
 from copyleft import under_gpl
 from licences import licences, packages_of
-from slimming import TORCH_MODULES, UNUSED_FILES, UNUSED_MODULES, slim_linux
+from slimming import TORCH_MODULES, UNUSED_FILES, UNUSED_MODULES, attribute_table
+from slimming_linux import check_size, slim
 
 from echoview import __version__
 
@@ -38,6 +39,8 @@ analysis = Analysis(
 )
 for table in (analysis.binaries, analysis.datas):
     table[:] = [entry for entry in table if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
+table = attribute_table(Path(workpath))
+analysis.datas.append((f"highdicom/_standard/{table.name}", str(table), "DATA"))
 
 packages = packages_of(entry[0] for entry in analysis.pure)
 libraries = [entry[1] for entry in analysis.binaries if entry[2] == "BINARY"]
@@ -56,7 +59,9 @@ notices.write_text(licences(packages, libraries, root), encoding="utf-8")
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, [(notices.name, str(notices), "DATA")], name="echoview")
 
 if sys.platform == "linux":
-    slim_linux(Path(DISTPATH, "echoview"), limited=not with_torch)
+    slim(Path(DISTPATH, "echoview"))
+    if not with_torch:
+        check_size(Path(DISTPATH, "echoview"))
 
 if sys.platform == "darwin":
     kinds = ["org.nema.dicom", "public.movie", "public.image", "public.folder"]

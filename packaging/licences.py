@@ -31,6 +31,8 @@ def licences(packages: list[metadata.Distribution], libraries: list[str], root: 
     }
     for package in packages:
         sections[f"{package.name} {package.version}"] = "\n\n".join(_texts(package))
+    lapack = Path("/usr/share/doc/liblapack-dev/copyright")  # linked in on Linux
+    sections |= {"LAPACK and BLAS": lapack.read_text()} if lapack.exists() else {}
     sections |= {
         path.name: path.read_text()
         for path in Path("/usr/share/common-licenses").glob("*GPL-[23]*")

@@ -1,19 +1,20 @@
-"""What the frozen program does without."""
+"""What the frozen program does without, on every system."""
 
+import json
 import re
-import subprocess
-import sys
+from importlib import resources
 from pathlib import Path
 
-MOST_BYTES = 400_000_000
 TORCH_MODULES = [
     *("torch", "torchvision", "timm", "onnx", "onnxscript", "safetensors", "huggingface_hub"),
-    *("cuda", "requests", "setuptools", "sympy", "yaml"),
+    *("cuda", "hypothesis", "pydantic", "requests", "setuptools", "sympy", "yaml"),
 ]
 UNUSED_MODULES = [
-    *("tkinter", "matplotlib", "scipy", "pytest", "mypy", "readline", "dask", "distributed"),
-    *("jpeg_ls", "_CharLS", "PIL._avif", "PIL._imagingft", "PIL._imagingtk", "dbm"),
+    *("tkinter", "matplotlib", "scipy", "pytest", "mypy", "readline", "dbm"),
+    *("dask", "distributed", "cryptography"),
+    *("jpeg_ls", "_CharLS", "PIL._avif", "PIL._imagingft", "PIL._imagingtk"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Sql", "UiTools", "DBus")),
+    *(f"PySide6.Qt{name}" for name in ("OpenGL", "OpenGLWidgets", "Test")),
 ]
 UNUSED_FILES = re.compile(
     r"Qt6?(Qml|Quick|Network|Pdf|VirtualKeyboard|EglF)|Qt/translations|libonnxruntime\.(so|\d)"
@@ -21,15 +22,20 @@ UNUSED_FILES = re.compile(
     r"|^lib(atk|cairo|pango|pixman|gdk|thai|datrie|fribidi|krb5|k5crypto|gssapi).*\.so"
     r"|plugins/(egldev|generic|networkinformation|tls|imageformats|platformthemes/libqgtk)"
     r"|libq(vnc|eglfs|linuxfb|minimal|vkkhr)|pydicom/data/(?!palettes|.*\.json|.*examples_)"
+    r"|module_attribute_map"
 )
+_OUR_OBJECTS = re.compile(r"ultrasound|-us-|secondary-capture|comprehensive|key-object")
 
 
-def slim_linux(folder: Path, *, limited: bool) -> None:
-    # Only these: stripping breaks the libraries that wheels have patched.
-    patterns = ("libpython*", "python3*/lib-dynload/*")
-    debugged = [path for each in patterns for path in (folder / "_internal").glob(each)]
-    subprocess.run(["strip", "--strip-debug", *debugged], check=True)
-    size = sum(path.lstat().st_size for path in folder.rglob("*"))
-    print(f"{folder} is {size / 1e6:.0f} MB.")
-    if limited and size > MOST_BYTES:
-        sys.exit(f"That is over the limit of {MOST_BYTES / 1e6:.0f} MB.")
+def attribute_table(folder: Path) -> Path:
+    """highdicom's 22 MB table of DICOM, without the nested attributes of other kinds of object."""
+    tables = resources.files("highdicom") / "_standard"
+    objects = json.loads((tables / "iod_module_map.json").read_bytes())
+    ours = {each["key"] for name in objects if _OUR_OBJECTS.search(name) for each in objects[name]}
+    path = folder / "module_attribute_map.json"
+    kept = {
+        module: [each for each in attributes if module in ours or not each["path"]]
+        for module, attributes in json.loads((tables / path.name).read_bytes()).items()
+    }
+    path.write_text(json.dumps(kept, separators=(",", ":")), encoding="utf-8")
+    return path

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the system packages that `make run` or `make test` lacks, or prints the line that does.
+# Installs the system packages that `run`, `test` or `installer` lacks, or prints the line that does.
 set -eu
 command -v dpkg-query >/dev/null || exit 0
 
@@ -10,6 +10,7 @@ if [ "$1" = test ]; then
     # Installing Orthanc starts a PACS, except where services are forbidden, as in a container.
     /usr/sbin/policy-rc.d orthanc start 2>/dev/null || [ $? != 101 ] || wanted="$wanted orthanc"
 fi
+[ "$1" != installer ] || wanted="$wanted gcc libc6-dev libblas-dev liblapack-dev"
 missing=""
 ldconfig_path="$(command -v ldconfig || echo /sbin/ldconfig)"
 # GLib's package has two names, so its library is looked for.

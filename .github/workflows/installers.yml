@@ -11,7 +11,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-22.04, windows-latest, macos-15]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -22,7 +22,7 @@ jobs:
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
-        run: sudo sh packaging/system.sh run
+        run: sudo sh packaging/system.sh installer
       - name: Freeze
         run: |
           pip install ".[installer]"
