@@ -1,7 +1,6 @@
 """echoview [PATH...] and echoview demo"""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from echoview.cli.options import complain, printable
+from echoview.cli.start import has_display
 from echoview.errors import EchoViewError, ExportError
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ def show(
         raise ExportError(f"The screenshot is saved as PNG, so {screenshot.name} must end in .png.")
     if screenshot and screenshot.resolve() in [path.resolve() for path in paths]:
         raise ExportError(f"{screenshot.name} is one of the files to open, and is never changed.")
-    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+    if not has_display():
         if not screenshot:
             raise EchoViewError("There is no display. Use --screenshot, or `echoview analyze`.")
         os.environ["QT_QPA_PLATFORM"] = "offscreen"

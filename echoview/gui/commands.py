@@ -73,7 +73,7 @@ _FILE: Menu = [
     *archive.MENU,
     None,
     always("settings", "Settings…", ["Ctrl+,"], lambda p: p.organiser.settings()),
-    always("quit", "Quit", ["Ctrl+Q"], lambda p: p.quit()),
+    always("quit", "Quit", ["Ctrl+Q"], lambda p: p.window.close()),
 ]
 _STUDY: Menu = [
     always("undo", "Undo", _STANDARD.Undo, lambda p: p.session.undo()),

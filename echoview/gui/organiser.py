@@ -1,4 +1,7 @@
-"""Turns what a person asks of a study, or of the catalogue, into dialogs and commands."""
+"""Turns what a person asks of a study, or of the catalogue, into dialogs and commands.
+
+Each dialog is imported when it is wanted, so that none delays the first frame.
+"""
 
 from datetime import datetime
 from functools import partial
@@ -9,11 +12,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from echoview.catalogue.commands import AssignPatient, MergeStudies, MoveClips, SetTime
 from echoview.catalogue.listing import Listed, read_listing
 from echoview.catalogue.reading import read_patients
-from echoview.gui.dialogs.moving import MoveDialog
-from echoview.gui.dialogs.patient import PatientDialog
-from echoview.gui.dialogs.settings import SettingsDialog
-from echoview.gui.dialogs.time import TimeDialog
-from echoview.gui.dialogs.trend import TrendDialog
 from echoview.gui.state.session import Session
 from echoview.gui.widgets import message, open_dialog
 from echoview.review.captions import study_subtitle, study_title
@@ -61,6 +59,8 @@ class Organiser:
             session.locate(study.id, Path(folder), tell)
 
     def set_patient(self) -> None:
+        from echoview.gui.dialogs.patient import PatientDialog
+
         study = self._study
 
         def ask(patients: list[Patient]) -> None:
@@ -74,6 +74,8 @@ class Organiser:
             self._mirror.ask(read_patients, ask)
 
     def set_time(self) -> None:
+        from echoview.gui.dialogs.time import TimeDialog
+
         study, clip = self._study, self._session.clip
         if not clip or not self._are_loose(clip) or not (before := clip.recorded_at):
             return
@@ -92,6 +94,8 @@ class Organiser:
         self._move(clip_ids[clip_ids.index(self._session.selection.clip_ids[0]) :], None)
 
     def move(self) -> None:
+        from echoview.gui.dialogs.moving import MoveDialog
+
         study, ticked = self._study, self._session.selection.clip_ids
 
         def ask(listing: list[Listed]) -> None:
@@ -103,6 +107,8 @@ class Organiser:
             self._mirror.ask(read_listing, ask)
 
     def merge(self) -> None:
+        from echoview.gui.dialogs.moving import MoveDialog
+
         study, clip_ids = self._study, self._session.selection.clip_ids
 
         def ask(listing: list[Listed]) -> None:
@@ -129,6 +135,8 @@ class Organiser:
         )
 
     def show_trend(self) -> None:
+        from echoview.gui.dialogs.trend import TrendDialog
+
         session = self._session
         open_dialog(
             TrendDialog(
@@ -137,6 +145,8 @@ class Organiser:
         )
 
     def settings(self) -> None:
+        from echoview.gui.dialogs.settings import SettingsDialog
+
         session = self._session
         dialog = SettingsDialog(
             session.preferences, session.catalogue.folder, session.faults.lane, self._window

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, QPlainTextEdit
 
-from echoview.gui.exporter import Exporter
-from echoview.gui.organiser import Organiser
 from echoview.gui.panels.banner import Banner
 from echoview.gui.panels.clip_list import ClipList
 from echoview.gui.panels.inspector import Inspector
@@ -16,7 +15,12 @@ from echoview.gui.reviewer import Reviewer
 from echoview.gui.state.session import Session
 from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
+from echoview.gui.widgets import open_dialog
 from echoview.gui.work.player import Player
+
+if TYPE_CHECKING:
+    from echoview.gui.exporter import Exporter
+    from echoview.gui.organiser import Organiser
 
 T = TypeVar("T")
 
@@ -28,15 +32,11 @@ class Parts:
     menus: Mapping[str, QMenu]  # by their title
     session: Session
     reviewer: Reviewer
-    organiser: Organiser
-    exporter: Exporter
     stage: Stage
     transport: Transport
     clips: ClipList
     inspector: Inspector
     banner: Banner
-    show_keys: Callable[[], object]
-    quit: Callable[[], object]
     _made: dict[object, Any] = field(default_factory=dict)
 
     def of(self, kind: Callable[["Parts"], T]) -> T:
@@ -44,6 +44,18 @@ class Parts:
         if kind not in self._made:
             self._made[kind] = kind(self)
         return cast(T, self._made[kind])
+
+    @cached_property
+    def organiser(self) -> "Organiser":
+        from echoview.gui.organiser import Organiser
+
+        return Organiser(self.session, self.window)
+
+    @cached_property
+    def exporter(self) -> "Exporter":
+        from echoview.gui.exporter import Exporter
+
+        return Exporter(self.session, self.window)
 
     @property
     def player(self) -> Player:
@@ -60,6 +72,11 @@ class Parts:
         self.clips.show_list()
         if not self.stage.show_earlier():
             self.session.hint.emit("This patient has no earlier study with this view or eye.")
+
+    def show_keys(self) -> None:
+        from echoview.gui.dialogs.keys import KeysDialog
+
+        open_dialog(KeysDialog(self.menus, self.window))
 
     def escape(self) -> None:
         calipers = self.stage.pane.picture.calipers

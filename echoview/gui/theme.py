@@ -39,6 +39,14 @@ def apply(application: QApplication) -> None:
     for name in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, name, QColor("#5c6878"))
     application.setPalette(palette)
+    application.setWindowIcon(QIcon(str(RESOURCES / "echoview.png")))
+
+
+def apply_style_sheet() -> None:
+    """Once the window is put together: before, Qt styles a widget anew for each parent it gains."""
+    application = QApplication.instance()
+    if not isinstance(application, QApplication) or application.styleSheet():
+        return
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(
         sheet.substitute(
@@ -51,4 +59,3 @@ def apply(application: QApplication) -> None:
             doubt=DOUBT,
         )
     )
-    application.setWindowIcon(QIcon(str(RESOURCES / "echoview.png")))

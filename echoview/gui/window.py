@@ -1,22 +1,21 @@
 """The main window, which only wires its parts together."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from echoview.analysis import Exam
+from echoview.gui import theme
 from echoview.gui.command import Command, Needs
 from echoview.gui.commands import CLIP_POPUP, MENUS, PICTURE_POPUP, attach_features
-from echoview.gui.dialogs.keys import KeysDialog
-from echoview.gui.exporter import Exporter
-from echoview.gui.organiser import Organiser
 from echoview.gui.panels.banner import Banner
 from echoview.gui.panels.clip_list import ClipList
 from echoview.gui.panels.inspector import Inspector
-from echoview.gui.panels.start_page import StartPage
 from echoview.gui.panels.status import StatusLine
 from echoview.gui.panels.study_header import StudyHeader
 from echoview.gui.panels.toolbar import Toolbar
@@ -26,8 +25,11 @@ from echoview.gui.reviewer import Reviewer
 from echoview.gui.state.session import Session
 from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
-from echoview.gui.widgets import boxed, column, message, open_dialog
+from echoview.gui.widgets import boxed, column, message
 from echoview.gui.work.lane import Lane
+
+if TYPE_CHECKING:
+    from echoview.gui.panels.start_page import StartPage
 
 _TITLE_BAR = QSize(0, 40)
 
@@ -41,7 +43,7 @@ class Window(QMainWindow):
         self.commands: dict[str, QAction] = {}
         self._commands: dict[QAction, Command] = {}
         self._menus = {title: self._menu(title) for title in MENUS if MENUS[title]}
-        self.start, self.banner = StartPage(session, self.commands), Banner()
+        self.banner = Banner()
         self.header, self.clips = (
             StudyHeader(session, self.commands),
             ClipList(session, self.commands),
@@ -55,21 +57,29 @@ class Window(QMainWindow):
             self._menus,
             session,
             Reviewer(session, self.stage, self.clips),
-            Organiser(session, self),
-            Exporter(session, self),
             self.stage,
             self.transport,
             self.clips,
             self.inspector,
             self.banner,
-            show_keys=lambda: open_dialog(KeysDialog(self._menus, self)),
-            quit=self.close,
         )
         self._closing = self._may_lose_changes = False
         self._lay_out()
         attach_features(self.parts)
         self._wire()
-        self._follow()
+        self._enable()
+        theme.apply_style_sheet()
+
+    @cached_property
+    def start(self) -> "StartPage":
+        """A window that is started on a file may never need it."""
+        from echoview.gui.panels.start_page import StartPage
+
+        page = StartPage(self.session, self.commands)
+        page.opened.connect(self.session.open_study)
+        page.erased.connect(lambda *study: self.parts.organiser.erase(*study))
+        self._pages.addWidget(page)
+        return page
 
     def show_fault(self, text: str) -> None:
         """One dialog for a fault that repeats."""
@@ -164,8 +174,6 @@ class Window(QMainWindow):
     def _wire(self) -> None:
         """From what a person asks of a widget to what does it."""
         session = self.session
-        self.start.opened.connect(session.open_study)
-        self.start.erased.connect(self.parts.organiser.erase)
         self.header.chosen.connect(session.select)
         for part in (self.stage, self.inspector):
             part.chosen.connect(session.select_clip)
@@ -187,6 +195,10 @@ class Window(QMainWindow):
         session.changed.connect(self._enable)
         session.changed.connect(self._finish_closing, Qt.ConnectionType.QueuedConnection)
         session.mirror.after(self._restore_layout)
+        session.changed.connect(self._show_first_page)
+        self.stage.pane.player.shown.connect(
+            session.analysis.note_frame, Qt.ConnectionType.QueuedConnection
+        )
         for lane in self.findChildren(Lane):
             lane.crashed.connect(self.show_fault)
 
@@ -213,7 +225,7 @@ class Window(QMainWindow):
     def _lay_out(self) -> None:
         self._bench = Workbench(self.header, self.clips, self.stage, self.transport, self.inspector)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.start)
+        self._pages.addWidget(QWidget())  # until it is known which page is wanted
         self._pages.addWidget(self._bench)
         whole = column(self.banner, self._pages)
         whole.setSpacing(0)
@@ -228,6 +240,10 @@ class Window(QMainWindow):
         saved = self.session.preferences
         self.restoreGeometry(QByteArray.fromBase64(saved.geometry.encode()))
         self._bench.restoreState(QByteArray.fromBase64(saved.splitter.encode()))
+
+    def _show_first_page(self) -> None:
+        if self._pages.currentIndex() == 0 and not self.session.awaits_clip:
+            self._follow()
 
     def _follow(self) -> None:
         self._pages.setCurrentWidget(self._bench if self.session.study else self.start)

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import commands, window
+from tests.benchmarks import archive, commands, released, window
 from tests.benchmarks.inputs import Inputs
 
 ROWS = {
@@ -12,10 +12,13 @@ ROWS = {
     "sweep": commands.long_sweep,
     "scaling": commands.scaling,
     "first-frame": window.first_frame,
-    "scrub": window.scrubbing,
+    "start": released.cold_start,
+    "scrub": released.scrubbing,
     "memory": window.memory,
-    "study": window.study,
+    "study": released.study,
     "catalogue": window.catalogue,
+    "dask-workers": archive.workers,
+    "dask-memory": archive.memory,
 }
 
 

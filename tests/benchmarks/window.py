@@ -15,21 +15,25 @@ from tests.benchmarks.rows import Row, seconds
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def in_window(scene, *paths):
+def run_in(tree, command):
+    """With that tree's code and a new data folder, which `command` is given."""
     with tempfile.TemporaryDirectory() as data:
-        command = [sys.executable, "-m", __name__, scene, str(time.time()), data, *map(str, paths)]
-        return json.loads(
-            subprocess.check_output(
-                command, cwd=ROOT, env={"QT_QPA_PLATFORM": "offscreen", **os.environ}
-            )
-        )
+        settings = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
+        settings |= {"ECHOVIEW_DATA": data, "PYTHONPATH": str(tree)}
+        return json.loads(subprocess.check_output(command(data), cwd=tree, env=settings))
+
+
+def in_window(scene, *paths, tree=ROOT):
+    """Release 1.0's scenes take the time of their start, so ours are given it too."""
+    scenes = [sys.executable, "-m", __name__, scene]
+    return run_in(tree, lambda data: [*scenes, str(time.time()), data, *paths])
 
 
 def first_frame(inputs):
     import pydicom
 
     path = inputs.repeated(1000, ".dcm")
-    cold_s, open_s = in_window("opening", inputs.usual, path)
+    open_s = in_window("opening", inputs.usual, path)
     yield Row(
         "A 1,000-frame cine's first frame",
         seconds(lambda: pydicom.dcmread(path).pixel_array),
@@ -37,23 +41,11 @@ def first_frame(inputs):
         "s",
         faster=100,
     )
-    yield Row("Cold start to the first frame", None, cold_s, "s")
-
-
-def scrubbing(inputs):
-    busy_ms, idle_ms = in_window("scrub", inputs.repeated(1000, ".dcm"), inputs.copies(80))
-    yield Row("A frame while analysing, against idle", idle_ms, busy_ms, "ms", at_most=2)
 
 
 def memory(inputs):
     hundred_mb, thousand_mb = in_window("paging", inputs.copies(1000, inputs.repeated(4, ".dcm")))
     yield Row("Memory after 1,000 clips, against 100", hundred_mb, thousand_mb, "MB", at_most=1.25)
-
-
-def study(inputs):
-    first_s, again_s = in_window("whole_study", inputs.copies(80))
-    yield Row("80 cines in the window, to the last result", None, first_s, "s")
-    yield Row("The same study, reopened", None, again_s, "s")
 
 
 def catalogue(inputs):
@@ -73,9 +65,8 @@ def show(user, path):
 
 def opening(user, usual, long):
     show(user, usual)
-    cold_s = time.time() - float(sys.argv[2])
     user.settle()
-    return cold_s, seconds(lambda: show(user, long))
+    return seconds(lambda: show(user, long))
 
 
 def scrub(user, long, study):
@@ -152,5 +143,6 @@ if __name__ == "__main__":
     from tests.gui.driver import Driver
 
     application, driver = Application(), Driver(Path(sys.argv[3]))
+    driver.window.resize(1200, 800)  # as release 1.0 opens
     print(json.dumps(globals()[sys.argv[1]](driver, *map(Path, sys.argv[4:]))))
     driver.window.shut()

@@ -103,6 +103,7 @@ class ClipList(QWidget):
             self.view.setFlow(QListView.Flow.LeftToRight if grid else QListView.Flow.TopToBottom)
             self.view.setWrapping(grid)
         self.rows.grouped = grouped
+        self.view.viewport().update()
         self.rearranged.emit()
         self._refresh()
         self.view.scrollTo(self.view.currentIndex())
@@ -158,7 +159,6 @@ class ClipList(QWidget):
         self.count.setText(f"{waiting} to settle" if waiting else "All settled")
         selected = self._session.clips
         self.previews.play(selected if self.is_grid and len(selected) > 1 else ())
-        self.view.viewport().update()
 
     def _highlight(self) -> None:
         ids, model = set(self._session.selection.clip_ids), self.view.selectionModel()

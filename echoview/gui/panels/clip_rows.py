@@ -53,7 +53,7 @@ class ClipRows(QAbstractListModel):
 
     def follow(self, study: Study | None) -> None:
         """The same study, changed."""
-        listed = set(self.ids)
+        listed, before = set(self.ids), self._clips
         ids = self._take(study, listed)
         if [id for id in ids if id in listed] != self.ids:  # some have left, or changed places
             self.beginResetModel()
@@ -65,6 +65,12 @@ class ClipRows(QAbstractListModel):
                 self.beginInsertRows(_ROOT, row, row)
                 self.ids.insert(row, id)
                 self.endInsertRows()
+        if ids and (self.grouped or list(before) != list(self._clips)):  # headings, or numbers
+            self.dataChanged.emit(self.index(0), self.index(len(ids) - 1))
+            return
+        for row, id in enumerate(ids):
+            if before.get(id) is not self._clips[id]:
+                self.dataChanged.emit(self.index(row), self.index(row))
 
     def _take(self, study: Study | None, listed: set[str]) -> list[str]:
         self._clips = study.by_id if study else {}

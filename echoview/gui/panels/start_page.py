@@ -44,6 +44,7 @@ class StartPage(QStackedWidget):
         self.table.changed.connect(self._enable)
         session.changed.connect(self._refresh)
         self._enable()
+        self._refresh()
 
     def _refresh(self) -> None:
         if self._session.study:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 from echoview.gui.state.session import Session
 from echoview.gui.widgets import action_button, label
 
-_HINT_MS = 7000
+_HINT_MS, _PROGRESS_MS = 7000, 200
 
 
 class StatusLine(QStatusBar):
@@ -33,6 +33,9 @@ class StatusLine(QStatusBar):
         self.setContentsMargins(0, 0, 8, 0)
         self._fade = QTimer(self, singleShot=True, interval=_HINT_MS)
         self._fade.timeout.connect(self.hint.clear)
+        # A bar that moves repaints the whole window at once, so it moves only now and then.
+        self._ticker = QTimer(self, interval=_PROGRESS_MS)
+        self._ticker.timeout.connect(self._move_bar)
         session.hint.connect(self._say)
         session.selected.connect(self.hint.clear)
         session.analysis.progressed.connect(self._refresh)
@@ -42,13 +45,20 @@ class StatusLine(QStatusBar):
         self.hint.setText(text)
         self._fade.start()
 
+    def _move_bar(self) -> None:
+        queue = self._session.analysis
+        total = queue.done + queue.remaining
+        self._bar.setValue(round(1000 * (queue.done + queue.share) / total) if total else 0)
+
     def _refresh(self) -> None:
         queue, opening = self._session.analysis, self._session.opener.lane.busy
         total, working = queue.done + queue.remaining, bool(opening or queue.remaining)
         self.work.setText(
             f" Analysing {queue.done + 1} of {total}" if queue.remaining else " Opening" * opening
         )
-        self._bar.setValue(round(1000 * (queue.done + queue.share) / total) if total else 0)
+        if working != self._ticker.isActive():
+            (self._ticker.start if working else self._ticker.stop)()
+            self._bar.reset()
         self._bar.setVisible(working)
         self.cancel.setVisible(working)
         self.resume.setVisible(bool(queue.analyzer and queue.waiting) and not working)

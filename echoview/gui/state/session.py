@@ -100,6 +100,11 @@ class Session(QObject):
         return self.mirror.preferences
 
     @property
+    def awaits_clip(self) -> bool:
+        """Files are being opened, and none of them shows yet."""
+        return self._opening is not None and not self._opening.study_id
+
+    @property
     def busy(self) -> bool:
         return any(
             part.lane.busy for part in (self.opener, self.mirror, self.faults, self.analysis)
@@ -188,8 +193,10 @@ class Session(QObject):
             self.upkeep.copy(None)
 
     def stop(self) -> None:
+        self._opening = None
         self.opener.lane.cancel()
         self.analysis.stop()
+        self.changed.emit()
 
     def resume(self) -> None:
         """Also tries again the clips that failed."""
@@ -222,8 +229,13 @@ class Session(QObject):
         self.upkeep.close()
 
     def _open(self, batches: Callable[[], Iterable[Sequence[Path]]]) -> None:
+        def end() -> None:
+            if self._opening is opening:
+                self._opening = None
+
         self._opening = opening = _Opening()
-        self.opener.open(batches, partial(self.add, then=partial(self._show_first, opening)))
+        add = partial(self.add, then=partial(self._show_first, opening))
+        self.opener.open(batches, add, then=partial(self.mirror.after, end))
         self.analysis.resume()
 
     def _show_first(self, opening: _Opening, place: Filed) -> None:

@@ -47,7 +47,7 @@ class Pane(QWidget):
         self.setLayout(layout)
         self.setAutoFillBackground(True)
         self.player.shown.connect(self._show_frame)
-        self.player.changed.connect(self._show_position)
+        self.player.changed.connect(self._show_playhead)
         self.picture.pressed.connect(self.touched)
         self.picture.stepped.connect(self.player.step)
         self.timeline.sought.connect(self.player.seek)
@@ -104,9 +104,12 @@ class Pane(QWidget):
         self.picture.show_frame(index, picture)
         self._show_position()
 
+    def _show_playhead(self) -> None:
+        self.timeline.show_position(self.player.index, self.player.loop)
+
     def _show_position(self) -> None:
         clip, index = self.clip, self.picture.index or 0
-        self.timeline.show_position(self.player.index, self.player.loop)
+        self._show_playhead()
         self.headline.setText(headline(clip, index) if clip else "")
         self._counter.setText(
             f"{index + 1} / {clip.media.frame_count}" if clip and not clip.error else ""

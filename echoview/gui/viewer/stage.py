@@ -36,6 +36,7 @@ class Stage(QWidget):
             self._grid.addWidget(pane, *divmod(place, 2))
             pane.touched.connect(partial(self._touch, pane))
             pane.player.failed.connect(partial(self._fail, pane))
+            pane.player.sought.connect(session.analysis.give_way)
             pane.player.shown.connect(self.moved)
             pane.player.changed.connect(self.moved)
         session.selected.connect(self._follow)

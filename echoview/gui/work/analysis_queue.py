@@ -1,5 +1,7 @@
 """Decides which open clips are analysed next: the one on screen, then the rest in order."""
 
+import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +18,9 @@ from echoview.runtime.interface import core_count
 
 _CLIPS_AT_ONCE = 4  # on a CPU. More would finish a study sooner, but the clip on screen later
 _MOST_THREADS = 32
+_FIRST_FRAME_S = 0.3  # how long the models give way to it
+_STEPPING_S = 0.08  # after a step, in which the next one is likely
+_MOST_NAPS = 4  # at one time, so that a key held down slows the analysis and never stops it
 
 
 @dataclass
@@ -41,6 +46,8 @@ class AnalysisQueue(QObject):
         self._version, self._options = "", dict[str, str]()
         self._clips: Sequence[ReviewedClip] = ()
         self._running: dict[str, _Running] = {}
+        self._frame_shown = threading.Event()
+        self._stepping_until = 0.0
         # Or two windows with different models would take turns for ever.
         self._last_answered: dict[str, AnalysisInputs] = {}
 
@@ -64,9 +71,16 @@ class AnalysisQueue(QObject):
         self._clips = sorted(clips, key=lambda clip: clip is not shown)
         names = ("engine", "view_model", "onsd_model", "sheath_model")
         options = {name: getattr(preferences, name) for name in names}
-        if clips and options != self._options:  # so the models never delay the first frame
+        if clips and options != self._options:
             self._load(options)
         self._carry_on()
+
+    def note_frame(self) -> None:
+        self._frame_shown.set()
+
+    def give_way(self) -> None:
+        """A person is stepping through frames, and analysis would take every core from that."""
+        self._stepping_until = time.monotonic() + _STEPPING_S
 
     def stop(self) -> None:
         self.stopped = True
@@ -77,6 +91,10 @@ class AnalysisQueue(QObject):
         self._carry_on()
 
     def _load(self, options: dict[str, str]) -> None:
+        def load(job: Job) -> Analyzer:
+            self._frame_shown.wait(_FIRST_FRAME_S)
+            return Analyzer(**options, threads=max(1, core_count() // _CLIPS_AT_ONCE))
+
         def started(analyzer: Analyzer) -> None:
             self.analyzer, self._version = analyzer, analyzer.version
             self._carry_on()
@@ -87,8 +105,7 @@ class AnalysisQueue(QObject):
 
         self.lane.cancel()
         self.analyzer, self._options, self._running = None, options, {}
-        threads = max(1, core_count() // _CLIPS_AT_ONCE)
-        self.lane.submit(lambda _: Analyzer(**options, threads=threads), started, unusable)
+        self.lane.submit(load, started, unusable)
 
     def _carry_on(self) -> None:
         wanted = {clip.id: clip for clip in self._clips if self._is_wanted(clip)}
@@ -113,11 +130,18 @@ class AnalysisQueue(QObject):
         inputs = clip.inputs(self._version)
         request = Request(clip.media, inputs.exam, inputs.mm_per_px)
         job = self.lane.submit(
-            lambda job: examine(analyzer, request, partial(job.post, self._advance, clip.id)),
+            lambda job: examine(analyzer, request, partial(self._report, job, clip.id)),
             partial(self._finish, clip.id),
             lambda message: self._finish(clip.id, Outcome(clip.media.path, error=message)),
         )
         self._running[clip.id] = _Running(clip, inputs, job)
+
+    def _report(self, job: Job, clip_id: str, share: float) -> None:
+        """On the lane."""
+        job.post(self._advance, clip_id, share)
+        for _ in range(_MOST_NAPS):
+            if (left_s := self._stepping_until - time.monotonic()) > 0:
+                time.sleep(left_s)
 
     def _advance(self, clip_id: str, share: float) -> None:
         self._running[clip_id].share = share

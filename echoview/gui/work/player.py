@@ -15,6 +15,7 @@ from echoview.media.clip import Clip
 class Player(QObject):
     shown = Signal(int, object)  # index, Picture
     changed = Signal()
+    sought = Signal()
     failed = Signal(str)
 
     def __init__(self, lane: Lane, frames: FrameCache, parent: QObject) -> None:
@@ -62,6 +63,7 @@ class Player(QObject):
 
     def seek(self, index: int) -> None:
         self.index = min(max(index, 0), len(self._times_s) - 1)
+        self.sought.emit()
         self._fetch()
         self.pause()
 

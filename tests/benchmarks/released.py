@@ -1,0 +1,74 @@
+"""The window against release 1.0's, which is taken from git and runs its own scenes."""
+
+import compileall
+import io
+import statistics
+import subprocess
+import sys
+import tarfile
+import time
+from functools import cache
+
+from tests.benchmarks.rows import Row
+from tests.benchmarks.window import ROOT, in_window, run_in
+
+RELEASE = "d2174e9"
+_STARTS = 7
+
+# `echoview FILE`, watched without importing anything early. It prints when its first frame is up.
+_WATCHED_START = """
+import os, runpy, sys, time
+
+class Watcher:
+    def find_spec(*_):
+        if view := getattr(sys.modules.get("echoview.gui.viewer.picture"), "PictureView", None):
+            def paint(self, event, paint=view.paintEvent):
+                paint(self, event)
+                if self.index is not None:
+                    print(time.time(), flush=True)
+                    os._exit(0)
+            view.paintEvent, Watcher.find_spec = paint, lambda *_: None
+
+sys.meta_path.insert(0, Watcher())
+runpy.run_module("echoview", run_name="__main__")
+"""
+
+
+@cache
+def trees(inputs):
+    """The release and this checkout, both compiled, as an installed program is."""
+    released = inputs.folder / RELEASE
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(released, filter="data")
+    for tree in (released, ROOT):
+        compileall.compile_dir(tree / "echoview", quiet=1)
+    return released, ROOT
+
+
+def cold_start(inputs):
+    def taken_s(tree):
+        began = time.time()
+        return run_in(tree, lambda _: [sys.executable, "-c", _WATCHED_START, inputs.usual]) - began
+
+    pairs = [list(map(taken_s, trees(inputs))) for _ in range(_STARTS)]
+    medians_s = map(statistics.median, zip(*pairs, strict=True))
+    yield Row("Cold start to the first frame, against 1.0", *medians_s, "s", faster=2)
+
+
+def study(inputs):
+    folder = inputs.copies(80)
+    before, now = (in_window("whole_study", folder, tree=tree) for tree in trees(inputs))
+    work = "80 cines in the window, to the last result, against 1.0"
+    yield Row(work, before[0], now[0], "s", faster=2)
+    yield Row("The same study, reopened", None, now[1], "s")
+
+
+def scrubbing(inputs):
+    files = inputs.repeated(1000, ".dcm"), inputs.copies(80)
+    (before_ms, _), (busy_ms, idle_ms) = (
+        in_window("scrub", *files, tree=tree) for tree in trees(inputs)
+    )
+    work = "Key to painted frame while analysing"
+    yield Row(f"{work}, against 1.0", before_ms, busy_ms, "ms", faster=1.5)
+    yield Row(f"{work}, against idle", idle_ms, busy_ms, "ms", at_most=2)
