@@ -1,8 +1,13 @@
 """What the STFM paper compares itself with. Each takes (batch, frames, 3, size, size)."""
 
+import pkgutil
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torchvision.models.resnet import BasicBlock, Bottleneck
 
+from echoview.errors import DataError
 from echoview.nets.backbones import (
     MOBILENET_V4,
     SHORT_RESNET,
@@ -24,7 +29,7 @@ class _Baseline(Network):
 
 
 def _with_classes(model: nn.Module, class_count: int) -> nn.Module:
-    """Swap the last layer of a torchvision model, wherever it keeps it."""
+    """Swap the last layer of a model, wherever it keeps it."""
     name, last = [
         item
         for item in model.named_modules()
@@ -68,7 +73,7 @@ class ImageModel(_Baseline):
 
 
 class VideoModel(_Baseline):
-    """Any torchvision video model."""
+    """A torchvision video model, or whatever `module:factory` returns for `arguments`."""
 
     def __init__(
         self,
@@ -77,15 +82,37 @@ class VideoModel(_Baseline):
         size: int,
         length: int,
         backbone: str,
+        arguments: dict[str, Any] | None = None,
+        frames_first: bool = False,
         pretrained: Pretrained = "none",
     ) -> None:
         super().__init__(size, length)
-        self._length = length
-        self.model = _with_classes(torchvision_model(backbone, pretrained), class_count)
+        self._length, self._frames_first = length, frames_first
+        model = (
+            _from_factory(backbone, arguments or {})
+            if is_factory(backbone)
+            else torchvision_model(backbone, pretrained)
+        )
+        self.model = _with_classes(model, class_count)
 
     def forward(self, windows: Tensor) -> Tensor:
-        logits: Tensor = self.model(windows.expand(-1, self._length, -1, -1, -1).transpose(1, 2))
+        clips = windows.expand(-1, self._length, -1, -1, -1)
+        logits: Tensor = self.model(clips if self._frames_first else clips.transpose(1, 2))
         return logits
+
+
+def is_factory(backbone: str) -> bool:
+    return ":" in backbone
+
+
+def _from_factory(name: str, arguments: dict[str, Any]) -> nn.Module:
+    try:
+        model = pkgutil.resolve_name(name)(**arguments)
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise DataError(f"'{name}' gives no model: {error}") from error
+    if not isinstance(model, nn.Module):
+        raise DataError(f"'{name}' returns a {type(model).__name__}, not a torch module.")
+    return model
 
 
 class RecurrentModel(_Baseline):
@@ -120,3 +147,49 @@ class RecurrentModel(_Baseline):
         ends = torch.cat([states[:, -1, : self._hidden], states[:, 0, self._hidden :]], dim=1)
         logits: Tensor = self.classifier(ends)
         return logits
+
+
+class SegmentModel(_Baseline):
+    """TSN: one image model on every frame, and the mean of its logits. `shift` makes it TSM."""
+
+    def __init__(
+        self,
+        *,
+        class_count: int,
+        size: int,
+        length: int,
+        backbone: str,
+        shift: bool,
+        pretrained: Pretrained = "none",
+    ) -> None:
+        super().__init__(size, length)
+        self._length = length
+        self.stem, self.rest = split_backbone(backbone, pretrained)
+        width = output_shape(nn.Sequential(self.stem, self.rest), (3, size, size))[0]
+        self.classifier = nn.Sequential(nn.Dropout(0.5), nn.Linear(width, class_count))
+        if shift:
+            blocks = [part for part in self.modules() if isinstance(part, BasicBlock | Bottleneck)]
+            if not blocks:
+                raise DataError("TSM shifts inside residual blocks, so it needs a ResNet.")
+            for block in blocks:
+                block.conv1 = nn.Sequential(TemporalShift(length), block.conv1)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        frames = windows.expand(-1, self._length, -1, -1, -1).flatten(0, 1)
+        logits: Tensor = self.classifier(pooled(self.rest(self.stem(frames))))
+        return logits.unflatten(0, (-1, self._length)).mean(dim=1)
+
+
+class TemporalShift(nn.Module):
+    """An eighth of the channels come from the next frame, and an eighth from the one before."""
+
+    def __init__(self, length: int) -> None:
+        super().__init__()
+        self._length = length
+
+    def forward(self, maps: Tensor) -> Tensor:
+        clips, fold = maps.reshape(-1, self._length, *maps.shape[1:]), maps.shape[1] // 8
+        edge = torch.zeros_like(clips[:, :1, :fold])
+        later = torch.cat([clips[:, 1:, :fold], edge], dim=1)
+        earlier = torch.cat([edge, clips[:, :-1, fold : 2 * fold]], dim=1)
+        return torch.cat([later, earlier, clips[:, :, 2 * fold :]], dim=2).flatten(0, 1)

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 
-from echoview.nets.baselines import ImageModel, RecurrentModel, VideoModel
+from echoview.errors import ModelError
+from echoview.nets.baselines import ImageModel, RecurrentModel, SegmentModel, VideoModel, is_factory
 from echoview.nets.network import Network
 from echoview.nets.scorer import Scorer
 from echoview.nets.sheath import Segmenter
@@ -17,6 +18,7 @@ _FAMILIES: dict[str, Callable[..., Network]] = {
     "stfm": Stfm,
     "image": ImageModel,
     "recurrent": RecurrentModel,
+    "segments": SegmentModel,
     "video": VideoModel,
     "scorer": Scorer,
     "segmenter": Segmenter,
@@ -28,7 +30,16 @@ def build_network(architecture: dict[str, Any], **extra: object) -> Network:
     return _FAMILIES[options.pop("family")](**options, **extra)
 
 
+def needs_foreign_code(bundle: Bundle) -> bool:
+    return is_factory(str(bundle.card.architecture.get("backbone", "")))
+
+
 def load_network(bundle: Bundle) -> Network:
+    if needs_foreign_code(bundle):  # a card must not be able to choose code to run
+        raise ModelError(
+            f"The model in {bundle.folder} was built by another library, so only ONNX Runtime "
+            "can run it."
+        )
     bundle.verify()
     network = build_network(bundle.card.architecture)
     network.load_state_dict(load_file(bundle.folder / WEIGHTS))

@@ -1,5 +1,6 @@
 """echoview train view"""
 
+import json
 from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated, Any, TypeVar
@@ -19,6 +20,8 @@ class Family(StrEnum):
     LSTM = "lstm"
     GRU = "gru"
     BILSTM = "bilstm"
+    TSN = "tsn"
+    TSM = "tsm"
     VIDEO = "video"
 
 
@@ -43,9 +46,13 @@ def view(
     out: options.Out,
     start: options.Start = None,
     model: Annotated[Family, typer.Option(help="STFM, or one of its baselines.")] = Family.STFM,
-    backbone: Annotated[str | None, typer.Option(help="A torchvision name; else resnet18.")] = None,
+    backbone: Annotated[
+        str | None, typer.Option(help="A torchvision name, or module:factory for video.")
+    ] = None,
+    arguments: Annotated[str | None, typer.Option(help="A JSON object for that factory.")] = None,
+    frames_first: Annotated[bool, typer.Option(help="It takes frames before channels.")] = False,
     pretrained: options.Pretrained = options.Weights.TORCHVISION,
-    temporal: Annotated[bool, typer.Option(help="STFM's temporal branch.")] = True,
+    temporal: Annotated[bool | None, typer.Option(help="STFM's temporal branch.")] = None,
     lstm_size: Whole = None,
     lstm_layers: Whole = None,
     clip_length: Whole = None,
@@ -55,20 +62,33 @@ def view(
         Crop | None, typer.Option(help="The scan field, or the paper's centre.")
     ] = None,
     exact: Annotated[bool, typer.Option(help="Sample by frame as the authors do.")] = False,
+    looks: Annotated[int | None, typer.Option(min=1, max=6, help="Zooms and tilts to sum.")] = None,
     head: HeadKind | None = None,
     prior: Annotated[
         float | None, typer.Option(callback=positive, help="Lambda; else 0.8.")
     ] = None,
     epsilon: Annotated[float, typer.Option(min=0, max=1, help="1 turns selection off.")] = 0.2,
     random_epochs: Annotated[int, typer.Option(min=0, help="Before selection starts.")] = 5,
-    augment: Augment = Augment.PAPER,
+    augment: Augment | None = None,
+    spoil: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The share taught as no evidence.")
+    ] = None,
+    average: Annotated[
+        float | None, typer.Option(min=0, max=0.9999, help="The decay of averaged weights.")
+    ] = None,
     epochs: options.Epochs = 100,
     epoch_size: options.EpochSize = None,
     rate: options.Rate = 1e-4,
     batch: options.Batch = 64,
     patience: Annotated[int, typer.Option(min=0, help="0 keeps the last epoch.")] = 20,
     freeze_stem: options.FreezeStem = False,
-    dropout: Annotated[bool, typer.Option(help="Leave it out when data is plentiful.")] = True,
+    dropout: Annotated[
+        bool | None, typer.Option(help="Leave it out when data is plentiful.")
+    ] = None,
+    simulated: Annotated[
+        int, typer.Option(min=2, help="Cases of each view, with --from shipped.")
+    ] = 48,
+    force: Annotated[bool, typer.Option("--force", help="Keep a model that is no better.")] = False,
     workers: options.Workers = 0,
     cache: options.Cache = options.DEFAULT_CACHE,
     seed: Seed = 0,
@@ -80,7 +100,8 @@ def view(
     require_torch()
     from echoview.modelling.training.labels import read_examples
     from echoview.modelling.training.packing import require_unused
-    from echoview.modelling.training.recipes import Schedule, ViewRecipe
+    from echoview.modelling.training.recipes import ViewRecipe, descends_from_shipped
+    from echoview.modelling.training.site import teach
     from echoview.modelling.training.view import train_classifier
     from echoview.runtime.bundle import chosen_bundle
 
@@ -89,10 +110,14 @@ def view(
     base = ViewRecipe.of(origin.card) if origin else ViewRecipe(_architecture(model))
     layers = _given(backbone=backbone, hidden=lstm_size, layers=lstm_layers)
     if base.architecture["family"] == "stfm":
-        layers["temporal"] = temporal
+        layers |= _given(temporal=temporal)
+    if ":" in (backbone or "") and model == Family.VIDEO:
+        layers |= {"arguments": _json_object(arguments or "{}"), "frames_first": frames_first}
+    elif arguments or frames_first:
+        raise typer.BadParameter("--arguments and --frames-first go with a video model's factory.")
     if origin and model != Family.STFM:
         raise typer.BadParameter("--from decides the model, so leave out --model.")
-    if base.architecture["family"] in ("image", "video") and (lstm_size or lstm_layers):
+    if base.architecture["family"] in ("image", "video", "segments") and (lstm_size or lstm_layers):
         raise typer.BadParameter("This model has no LSTM.")
     usual_head = {Family.STFM: None, Family.IMAGE: "vote"}.get(model, "softmax")
     recipe = replace(
@@ -100,13 +125,19 @@ def view(
         architecture=base.architecture | layers,
         preprocessing=_with(base.preprocessing, size=size, crop=crop and crop.value),
         sampling=_with(
-            base.sampling, length=clip_length, interval=clip_interval, exact=exact or None
+            base.sampling,
+            length=clip_length,
+            interval=clip_interval,
+            exact=exact or None,
+            looks=looks,
         ),
         head=_with(base.head, kind=head.value if head else usual_head, prior=prior),
-        schedule=Schedule(
-            epochs,
-            rate,
-            batch,
+        schedule=_with(
+            base.schedule,
+            epochs=epochs,
+            rate=rate,
+            batch=batch,
+            average=average,
             patience=patience,
             freeze_stem=freeze_stem,
             dropout=dropout,
@@ -114,15 +145,27 @@ def view(
             seed=seed,
         ),
         pretrained=pretrained.value,
-        augment=augment.value,
+        augment=augment.value if augment else base.augment,
+        spoil=base.spoil if spoil is None else spoil,
         epsilon=epsilon,
         random_epochs=random_epochs,
         epoch_size=epoch_size,
     )
     examples, command = read_examples(data), command_line(context)
-    if bundle := train_classifier(
-        examples, recipe, out, cache=cache, start=origin, command=command
-    ):
+    if origin and (start == "shipped" or descends_from_shipped(origin.card)):
+        bundle = teach(
+            examples,
+            recipe,
+            origin,
+            out,
+            cache=cache,
+            command=command,
+            cases_a_view=simulated,
+            force=force,
+        )
+    else:
+        bundle = train_classifier(examples, recipe, out, cache=cache, start=origin, command=command)
+    if bundle:
         print(bundle.version)
 
 
@@ -135,7 +178,16 @@ def _architecture(model: Family) -> dict[str, Any]:
             "hidden": 512,
             "layers": 2,
         }
+    if model in (Family.TSN, Family.TSM):
+        return {"family": "segments", "backbone": "resnet18", "shift": model == Family.TSM}
     return {"family": model.value, "backbone": "r3d_18" if model == Family.VIDEO else "resnet18"}
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(text))
+    except (ValueError, TypeError):
+        raise typer.BadParameter('--arguments takes a JSON object, as {"depth": 6}.') from None
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -32,11 +32,20 @@ def write_folder(
             pool.shutdown(cancel_futures=True)
 
 
-def write_echo(folder: Path, index: int, *, seed: int, frame_count: int, fps: float) -> Row:
-    case = echo_case(seed, index, frame_count, fps)
+def write_echo(
+    folder: Path, index: int, *, seed: int, frame_count: int, fps: float, view: str = ""
+) -> Row:
+    case = echo_case(seed, index, frame_count, fps, view)
     name = write_frames(folder, index, case.frames, fps)
     faults = ";".join(fault or "" for fault in case.faults)
     return {"path": name, "view": case.view, "exam": case.exam, "faults": faults}
+
+
+def write_echo_in_turn(folder: Path, index: int, *, seed: int, views: Sequence[str]) -> Row:
+    """Each view in turn. One round in five is of clips, which take far longer than stills."""
+    round_, place = divmod(index, len(views))
+    frame_count = 8 if round_ % 5 == 4 else 1
+    return write_echo(folder, index, seed=seed, frame_count=frame_count, fps=6, view=views[place])
 
 
 def write_frames(folder: Path, index: int, frames: Sequence[Picture], fps: float) -> str:

@@ -78,7 +78,9 @@ class ClassifierRun:
             with trainer.precision():
                 logits = trainer.forward(windows.to(trainer.device))
             labels = torch.tensor(list(map(self._label, batch)), device=trainer.device)
-            loss, uncertainty = loss_and_uncertainty(logits, labels, self._recipe.head)
+            loss, uncertainty = loss_and_uncertainty(
+                logits, labels, self._recipe.head, self._recipe.revive
+            )
             trainer.step(loss)
             seen += [
                 (draw.clip, draw.segment, value)

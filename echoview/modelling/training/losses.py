@@ -10,7 +10,9 @@ _LABEL_SMOOTHING = 0.05
 _NO_VIEW_WEIGHT = 0.5
 
 
-def loss_and_uncertainty(logits: Tensor, labels: Tensor, head: Head) -> tuple[Tensor, Tensor]:
+def loss_and_uncertainty(
+    logits: Tensor, labels: Tensor, head: Head, revive: float = 0
+) -> tuple[Tensor, Tensor]:
     logits, classes = logits.float(), logits.shape[1]
     shown = labels != NO_VIEW
     truth = functional.one_hot(labels * shown, classes).float()
@@ -22,5 +24,7 @@ def loss_and_uncertainty(logits: Tensor, labels: Tensor, head: Head) -> tuple[Te
     strength = alpha.sum(dim=1)
     uncertainty = head.prior * classes / strength
     error = (alpha / strength[:, None] - truth).square().sum(dim=1)  # Eq. 2; Re-EDL has no KL term
+    # Softplus is flat below zero, so Eq. 2 alone gives up on a view that has lost its evidence.
+    error = error + revive * functional.softplus(-(logits * truth).sum(dim=1))
     # Even shares would not do as a target: much evidence for every view gives them too.
     return error.where(shown, -_NO_VIEW_WEIGHT * uncertainty.log()).mean(), uncertainty.detach()

@@ -1,12 +1,14 @@
 """The options of a training run. The defaults are the papers'. No torch is needed to read them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
 from echoview.runtime.bundle import Card
 from echoview.runtime.inputs import Preprocessing
+
+RECIPE_COMMAND = "make models"
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,28 @@ class ViewRecipe:
     random_epochs: int = 5
     epoch_size: int | None = None
     spoil: float = 0.0  # the share of windows that are spoilt, to be taught as no evidence
+    revive: float = 0.0  # the weight of a loss that keeps the true view's logit above zero
 
     @classmethod
     def of(cls, card: Card) -> "ViewRecipe":
         """To go on training the model that the card describes."""
-        return cls(
+        plain = cls(
             card.architecture,
             card.task,
             card.preprocessing,
             Sampling(**card.sampling),
             Head(**card.head),
         )
+        return plain.for_simulation() if descends_from_shipped(card) else plain
+
+    def for_simulation(self) -> "ViewRecipe":
+        """How the shipped model learns, and so how it is best trained further."""
+        schedule = replace(self.schedule, dropout=False, average=0.995)
+        return replace(self, schedule=schedule, augment="strong", spoil=0.06, revive=0.03)
+
+
+def descends_from_shipped(card: Card) -> bool:
+    return RECIPE_COMMAND in card.commands
 
 
 def exam_recipe(

@@ -43,9 +43,9 @@ class EchoCase:
     faults: list[str | None]  # what spoils each frame
 
 
-def echo_case(seed: int, index: int, frame_count: int, fps: float) -> EchoCase:
+def echo_case(seed: int, index: int, frame_count: int, fps: float, view: str = "") -> EchoCase:
     rng = Rng(seed, index)
-    view = rng.weighted(VIEW_SHARES)
+    view = view or rng.weighted(VIEW_SHARES)
     scene = rng.weighted(_CARDIAC_OTHERS | _NOT_CARDIAC) if view == "OTHER" else view
     if view == "PA_LAX" and rng.chance(0.35):
         scene = "right_outflow"

@@ -32,6 +32,7 @@ class ColourBox:
         self._scale, self._threshold = rng(0.4, 1.3), rng(0.03, 0.3)
         self._outline, self._outline_share = rng.integer(90, 230), rng(0, 0.7)
         self._turbulence, self._bleed = rng(0, 1) ** 2, rng(0.7, 3.5)
+        self._eddies = rng(0.15, 0.2) if rng.chance(0.5) else rng(0.2, 0.55)
         self._brightness = rng(0.75, 1)
         rows, columns = np.indices(shape, np.float32)
         down = (rows / height - rng(top, bottom)) / rng(0.08, 0.25)
@@ -44,7 +45,7 @@ class ColourBox:
         moving = blur((velocity != 0).astype(np.float32), self._bleed, self._bleed) > 0.25
         speed = blur(velocity, 2, 3) * self._scale * (1 + 0.5 * rng.clouds(shape, 6, 12))
         speed += self._jet * rng(0, 1.2)
-        speed += 0.17 * rng.clouds(shape, 9, 14) + 0.06 * rng.clouds(shape, 60, 50)
+        speed += self._eddies * rng.clouds(shape, 9, 14) + 0.06 * rng.clouds(shape, 60, 50)
         speed += self._turbulence * speed**2 * rng.clouds(shape, 50, 40)
         shown = self._box & moving & (np.abs(speed) > self._threshold)
         aliased = (speed[shown] + 1) % 2 - 1

@@ -62,12 +62,9 @@ def right_outflow(heart: Heart, beat: Beat, rng: Rng) -> Section:
     """The pulmonary artery from the long-axis window, curving over the left ventricle."""
     cut = Section()
     narrowing, calibre = heart.shortening * beat.squeeze, rng(19, 28)
-    radii = np.array([rng(34, 48), rng(16, 24)]) * (1 - 0.7 * narrowing)
-    ventricle = ellipse((0, 0), (radii[0] * rng(0.6, 1), radii[1])) @ rotation(rng(25, 55)) + (
-        -33,
-        15,
-    )
-    cut.chamber(ventricle + rng.noise(8, 2) * 1.5, heart.wall_mm * 0.8)
+    radii = (rng(22, 46) * (1 - 0.7 * narrowing), rng(16, 28) * (1 - 0.7 * narrowing))
+    ventricle = ellipse((0, 0), radii) @ rotation(rng(25, 70)) + (-33, 15)
+    cut.chamber(ventricle + rng.noise(8, 2) * 1.5, heart.wall_mm * rng(0.4, 0.9))
     path = np.array([(-42, -36), (-14, -30), (8, -17), (22, 4), (29, 26), (31, rng(36, 56))])
     widths = np.array([0.7, 1.15, 1.15, 1, 1.05, 0.9]) * calibre
     widths[:3] *= heart.right_size**0.5 * (1 - 0.5 * narrowing)
@@ -75,6 +72,7 @@ def right_outflow(heart: Heart, beat: Beat, rng: Rng) -> Section:
     cut.chamber(outline, 3, (0.4 * beat.outflow, 1.2 * beat.outflow))
     cut.strand(outline[6:10] + (-3, 2), rng(3, 8), rng(6, 16))  # fat behind the artery
     cut.valve(outline[[3, 8]], beat.outflow, share=0.5, level_db=rng(-2, 9))
+    cut.gap((rng(38, 55), rng(-20, 15)), rng(14, 28), rng(6, 22) * rng.chance(0.6))  # lung
     return cut
 
 

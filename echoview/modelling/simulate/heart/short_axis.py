@@ -66,13 +66,14 @@ def _papillary_muscles(cut: Section, rng: Rng, radius: float, presence: float) -
 def _fish_mouth(cut: Section, beat: Beat, rng: Rng, radius: float) -> None:
     x = np.linspace(-1, 1, 7)
     half, line, smile = radius * rng(0.68, 0.9), radius * rng(0.1, 0.3), radius * rng(0.1, 0.3)
-    bow, level_db, width = np.sqrt(1.02 - x**2), rng(3, 16), rng(1.2, 3.2)
+    bow, level_db, width = np.sqrt(1.02 - x**2), rng(0, 14), rng(1, 2.8)
     for travel in (-radius * rng(0.6, 1.15), radius * rng(0.15, 0.35)):
         leaflet = np.column_stack([half * x, line + bow * (smile + travel * beat.inflow)])
         leaflet += rng.noise(7, 2) * 1.2
         # The plane often catches only a part of each leaflet.
         first, stop = rng.pick([0, 0, 1, 2]), rng.pick([7, 7, 6, 5])
         cut.strand(leaflet[first:stop], width, level_db - rng(0, 3))
+        cut.gap(leaflet[rng.integer(1, 6)], rng(2, 5), rng(6, 20) * rng.chance(0.5))
 
 
 def base(heart: Heart, beat: Beat, rng: Rng, pulmonary: float) -> Section:
@@ -80,13 +81,17 @@ def base(heart: Heart, beat: Beat, rng: Rng, pulmonary: float) -> Section:
     cut = Section()
     radius = 15 * heart.aorta
     rim, forked = radius + 2.5, pulmonary > 0.5
-    width = rng(19, 29) * heart.right_size**0.6 * (1 - 0.6 * heart.shortening * beat.squeeze)
+    width = (
+        rng(19, 29 + 7 * pulmonary)
+        * heart.right_size**0.6
+        * (1 - 0.6 * heart.shortening * beat.squeeze)
+    )
     ring = (rim + width / 2, rim + width / 2)
     outflow = tube(arc((0, 0), ring, 170 + 45 * pulmonary, 335, 6), width)
     outflow[[0, 1, -2, -1]] += np.array([(-7, -2), (-8, -5), (0, 0), (0, 0)]) * rng(0, 1.5)
     cut.chamber(outflow + rng.noise(12, 2), 3.5, (0.4 * beat.outflow, -0.8 * beat.inflow))
 
-    calibre, swing = rng(18, 27), rng.normal(4)
+    calibre, swing = rng(18, 27 + 6 * pulmonary), rng.normal(4)
     side, length = rim + calibre / 2, rng(-2, 20) * (1 - pulmonary) + rng(28, 42) * pulmonary
     trunk = [(side * 0.8, -24), (side, -10), (side + 1, length / 2 - 2), (side - 5 + swing, length)]
     ejection = (0.0, 1.2 * beat.outflow)
@@ -115,6 +120,8 @@ def base(heart: Heart, beat: Beat, rng: Rng, pulmonary: float) -> Section:
     valve_db, has_right, descending = rng(0, 11), rng.chance(0.45), rng.chance(0.35)
     cut.gap((-21, 33), rng(5, 12), rng(8, 25) * rng.chance(0.5))
     cut.gap((rng(35, 55), rng(-15, 15)), rng(14, 26), rng(5, 20) * rng.chance(0.5) * (not forked))
+    lung = (side + calibre, rng(-25, 20))  # it hides the artery's outer wall
+    cut.gap(lung, rng(12, 26), rng(6, 22) * rng.chance(0.55) * forked)
     if not forked:
         cut.chamber(atrium, 2.5, (0, -0.25))
         cut.chamber(body, 2.5, (0.1, -0.3 - 0.6 * beat.inflow))

@@ -120,10 +120,10 @@ def _textbook_window(scene: str, heart: Heart, rng: Rng) -> Window:
     if scene in ("PSAX_AV", "PA_LAX"):
         middle = chest + rng(35, 60)
         shift = -12 if scene == "PA_LAX" else rng.pick([0, 0, 0, 16])  # to show the tricuspid
-        return Window((0, 0), (aside + shift, middle), turn * 1.3, middle + rng(46, 85))
+        return Window((0, 0), (aside + shift, middle), turn * 1.3, middle + rng(40, 85))
     if scene == "right_outflow":
         middle = chest + rng(30, 44)
-        return Window((0, 0), (aside - 12, middle), turn + 8, middle + rng(45, 95))
+        return Window((0, 0), (aside - 12, middle), turn + 8, middle + rng(35, 90))
     if scene in ("IVC", "abdominal_aorta"):
         middle = rng(68, 125)
         position = (rng(5, 58), middle)
