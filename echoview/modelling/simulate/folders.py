@@ -11,6 +11,8 @@ from echoview.arrays import Picture
 from echoview.media.clip import SIMULATED_MARK
 from echoview.media.writing import encode_picture, write_video
 from echoview.modelling.simulate.heart.cases import echo_case
+from echoview.modelling.simulate.organs import organ_scan
+from echoview.modelling.simulate.rng import Rng
 
 Row = dict[str, object]
 
@@ -46,6 +48,11 @@ def write_echo_in_turn(folder: Path, index: int, *, seed: int, views: Sequence[s
     round_, place = divmod(index, len(views))
     frame_count = 8 if round_ % 5 == 4 else 1
     return write_echo(folder, index, seed=seed, frame_count=frame_count, fps=6, view=views[place])
+
+
+def write_organ(folder: Path, index: int, *, seed: int) -> Row:
+    name = write_frames(folder, index, [organ_scan(Rng(seed, index))], fps=1)
+    return {"path": name, "view": "OTHER", "exam": "other"}
 
 
 def write_frames(folder: Path, index: int, frames: Sequence[Picture], fps: float) -> str:

@@ -1,0 +1,103 @@
+"""Makes the shipped `exam` bundle, which tells a heart, an eye and any other organ apart."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from echoview.echo.evidence import Head
+from echoview.exam import Exam, recognise
+from echoview.media.field import find_field
+from echoview.media.reader import open_clip
+from echoview.modelling.recipes.corpus import rows
+from echoview.modelling.recipes.figures import Table, cells
+from echoview.modelling.recipes.publishing import publish
+from echoview.modelling.simulate.eye.files import write_eye
+from echoview.modelling.simulate.folders import write_echo, write_organ
+from echoview.modelling.training.calibration import calibrated, product_logits
+from echoview.modelling.training.labels import Example, read_examples
+from echoview.modelling.training.pools import simulated
+from echoview.modelling.training.recipes import exam_recipe
+from echoview.modelling.training.tables import Row, read_table
+from echoview.modelling.training.view import fit_classifier
+from echoview.nets.backbones import MOBILENET_V4
+from echoview.runtime.bundle import CARD, Bundle, read_bundle
+from echoview.runtime.engines import start_engine
+from echoview.runtime.inputs import Preprocessing
+from echoview.runtime.interface import core_count
+
+_POOLS = {
+    "hearts": (partial(write_echo, seed=11, frame_count=1, fps=6), 2600),
+    "eyes": (partial(write_eye, seed=12, frame_count=1, fps=20), 2200),
+    "organs": (partial(write_organ, seed=13), 2200),
+}
+_BASE = exam_recipe("timm", epochs=6, epoch_size=6000, workers=0, seed=0)
+_RECIPE = replace(
+    _BASE,
+    architecture={"family": "image", "backbone": MOBILENET_V4},
+    preprocessing=Preprocessing(96),
+    sampling=replace(_BASE.sampling, looks=3),
+    schedule=replace(_BASE.schedule, rate=6e-4, batch=32, freeze_stem=False, average=0.99),
+)
+# No eye may be trained on. Shown more often, real scans would teach that a real one is no eye.
+_REPEATS = {"echo": 6, "other": 2}
+_FALSE_EYES = 0.005  # of the scans in `tune`, none of which is an eye
+_LEAST_FOR_AN_EYE = 0.7
+
+
+def make(corpus: Path, runs: Path) -> list[Path]:
+    if not (out := runs / "exam").exists():
+        tune = _real(corpus, "tune")
+        bundle = _calibrated(_trained(corpus, runs / "exam-work", tune), tune)
+        count = sum(count for _, count in _POOLS.values())
+        learnt = f"{count:,} simulated hearts, eyes and other organs"
+        publish(bundle, out, "echoview-exam-2", learnt, corpus, _results(bundle, corpus))
+    return [out]
+
+
+def _real(corpus: Path, split: str) -> list[Example]:
+    return [
+        Example(row.file(), part, repeat=repeat)
+        for part, repeat in _REPEATS.items()
+        for row in rows(corpus, part, split)
+    ]
+
+
+def _trained(corpus: Path, work: Path, watched: list[Example]) -> Bundle:
+    if not ((out := work / "network") / CARD).exists():
+        pools = [simulated(work / name, *pool) for name, pool in _POOLS.items()]
+        examples = read_examples(pools, "exam") + _real(corpus, "train")
+        fit_classifier(examples, watched, _RECIPE, out, cache=work)
+    return read_bundle(out)
+
+
+def _calibrated(bundle: Bundle, tune: list[Example]) -> Bundle:
+    card = calibrated(bundle, tune)
+    head, eye = Head(**card.head), card.classes.index(Exam.ONSD)
+    shares = [head.fuse(logits)[0][eye] for logits in product_logits(bundle, tune)]
+    least = max(_LEAST_FOR_AN_EYE, float(np.quantile(shares, 1 - _FALSE_EYES)))
+    thresholds = card.thresholds | {f"accept_{Exam.ONSD}": round(least, 2)}
+    return Bundle(bundle.folder, replace(card, thresholds=thresholds))
+
+
+def _results(bundle: Bundle, corpus: Path) -> dict[str, Table]:
+    model = start_engine("onnx", core_count()).load(bundle)
+
+    def answer(row: Row) -> str:
+        clip = open_clip(row.file())
+        exam, sure = recognise(model, clip, find_field(clip))
+        return exam if sure else "unsure"
+
+    sets = {
+        "Hearts, test": rows(corpus, "echo", "test"),
+        "Hearts, tune": rows(corpus, "echo", "tune"),
+        "Other organs, tune": rows(corpus, "other", "tune"),
+        "Eyes and eye phantoms": read_table(corpus / "ocular/manifest.csv"),
+    }
+    table = [["Real scans", "Count", "Called echo", "Called an eye", "Called other", "Unsure"]]
+    for name, scans in sets.items():
+        counts = Counter(map(answer, scans))
+        table.append(cells([name, len(scans), *(counts[kind] for kind in (*Exam, "unsure"))]))
+    return {"Real scans": table}

@@ -1,0 +1,114 @@
+"""The view card's tables. Real scans go through the whole pipeline, exam model included."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from echoview.analysis import Analyzer
+from echoview.arrays import Array
+from echoview.echo.result import ViewResult
+from echoview.echo.views import NAMES, NINE, OTHER, family_of, view_name
+from echoview.media.reader import open_clip
+from echoview.modelling.evaluation.estimates import area_under_roc, bootstrap, share
+from echoview.modelling.evaluation.view import ViewReport, macro_recall
+from echoview.modelling.recipes.corpus import rows, view_of
+from echoview.modelling.recipes.figures import Table, cells, side_by_side
+from echoview.modelling.training.calibration import meanings
+from echoview.modelling.training.console import tracked
+from echoview.modelling.training.tables import Row
+
+_NO_VIEW = ViewResult(OTHER, False, 0, 1, {}, ())  # the exam model kept it from the view model
+
+
+@dataclass(frozen=True)
+class Judged:
+    truth: str
+    still: bool
+    colour: bool
+    view: ViewResult
+
+    @property
+    def right(self) -> bool:
+        return self.view.code in meanings(self.truth, tuple(NAMES))
+
+    @property
+    def named(self) -> bool:
+        return self.view.accepted or bool(self.view.family and self.view.family.accepted)
+
+    @property
+    def named_rightly(self) -> bool:
+        family = self.view.family
+        return (
+            self.right if self.view.accepted or not family else family.code == family_of(self.truth)
+        )
+
+
+def judged(analyzer: Analyzer, scans: Sequence[Row]) -> list[Judged]:
+    return [
+        Judged(
+            view_of(row),
+            row["kind"] != "clip",
+            row["colour_doppler"] == "1",
+            analyzer.analyze(open_clip(row.file())).view or _NO_VIEW,
+        )
+        for row in tracked(scans, "Classifying")
+    ]
+
+
+def real_figures(scans: Sequence[Judged]) -> dict[str, object]:
+    nine = [scan for scan in scans if scan.truth in NINE]
+    rest = [scan.view for scan in scans if scan.truth in NAMES and scan.truth not in NINE]
+    pairs = np.array([(scan.truth, scan.view.code) for scan in nine])
+    doubts = np.array([(s.right, s.view.uncertainty) for s in scans if s.view is not _NO_VIEW])
+    return {
+        "Nine-view accuracy": share([scan.right for scan in nine]),
+        "Macro recall": bootstrap(pairs, macro_recall),
+        "Family accuracy": share([family_of(a) == family_of(b) for a, b in pairs]),
+        "Other views kept out of the nine": share(
+            [not (view.accepted and view.code in NINE) for view in rest]
+        ),
+        "Right when accepted": share([scan.right for scan in scans if scan.view.accepted]),
+        "Share of the nine accepted": share([scan.view.accepted for scan in nine]),
+        "View or family named": share([scan.named for scan in nine]),
+        "Right when so named": share([scan.named_rightly for scan in nine if scan.named]),
+        "Uncertainty's AUC for wrong guesses": bootstrap(doubts, _auc_for_errors),
+    }
+
+
+def _auc_for_errors(doubts: Array) -> float:
+    right, uncertainty = doubts[:, 0] > 0, doubts[:, 1]
+    both = right.any() and not right.all()
+    return area_under_roc(uncertainty[~right], uncertainty[right]) if both else 0.5
+
+
+def real_tables(analyzer: Analyzer, corpus: Path) -> dict[str, Table]:
+    splits = {
+        name.title(): judged(analyzer, rows(corpus, "echo", name)) for name in ("test", "tune")
+    }
+    others = judged(analyzer, rows(corpus, "other", "tune"))
+    unnamed = [not (scan.named and scan.view.code != OTHER) for scan in others]
+    figures = {name: real_figures(scans) for name, scans in splits.items()}
+    figures["Tune"]["Other organs given no view or family"] = share(unnamed)
+    return {
+        "Real scans": side_by_side("Figure", figures),
+        "Real scans by kind": side_by_side(
+            "Best guess right", {name: _by_kind(scans) for name, scans in splits.items()}
+        ),
+    }
+
+
+def _by_kind(scans: Sequence[Judged]) -> dict[str, str]:
+    kinds = {view_name(code): [scan for scan in scans if scan.truth == code] for code in NAMES}
+    kinds["All clips"] = [scan for scan in scans if not scan.still]
+    kinds["All stills"] = [scan for scan in scans if scan.still]
+    kinds["All colour Doppler"] = [scan for scan in scans if scan.colour]
+    return {
+        name: f"{sum(scan.right for scan in kind)} of {len(kind)}" for name, kind in kinds.items()
+    }
+
+
+def segment_table(report: ViewReport) -> Table:
+    body = [cells([fault, *values.values()]) for fault, values in report.uncertainty.items()]
+    return [["Segments", "Count", "Mean uncertainty", "AUC against clean"], *sorted(body)]
