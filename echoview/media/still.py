@@ -138,8 +138,8 @@ def _durations_ms(image: Image.Image) -> list[float]:
 
 def _pixel_aspect(image: Image.Image) -> float:
     """From the dots to a length each way, which say nothing of millimetres in the patient."""
-    info = image.info
-    across, down = map(float, info.get("aspect") or info.get("jfif_density") or (1, 1))
+    densities = map(image.info.get, ("aspect", "jfif_density", "resolution", "dpi"))
+    across, down = map(float, next(filter(None, densities), (1, 1)))
     turned = image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
     if not 0 < down / 4 < across < down * 4:
         return 1.0

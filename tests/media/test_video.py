@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, PngImagePlugin
+from pydicom import uid
 
 from echoview import EchoViewError, open_clip
 from echoview.media.facts import Recorded, TimeSource
 from echoview.media.writing import write_video
-from tests.media.files import COLOURS, GREY, RAMP
+from tests.media.files import COLOURS, GREY, RAMP, write_dicom
 from tests.support import numbered_frames
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -37,6 +38,19 @@ def test_a_cut_video_says_so(name, tmp_path):
 def test_pixels_that_are_not_square_turn_with_the_picture():
     assert open_clip(SAMPLES / "wide.mp4").pixel_aspect == pytest.approx(3 / 4)
     assert open_clip(SAMPLES / "turned.mov").pixel_aspect == pytest.approx(4 / 3)
+
+
+def test_a_video_inside_dicom_keeps_its_pixels_shape(tmp_path):
+    movie, blank = (SAMPLES / "wide.mp4").read_bytes(), np.zeros((48, 64, 3), np.uint8)
+    path = write_dicom(tmp_path / "a", [blank], uid.MPEG4HP41, lambda _: movie, NumberOfFrames=30)
+    assert open_clip(path).pixel_aspect == pytest.approx(3 / 4)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP"])
+def test_unequal_resolutions_give_the_pixels_shape_but_no_scale(tmp_path, kind):
+    Image.fromarray(GREY).save(tmp_path / "a", kind, dpi=(120, 96))
+    clip = open_clip(tmp_path / "a")
+    assert (clip.pixel_aspect, clip.mm_per_px) == (pytest.approx(1.25, abs=0.001), None)
 
 
 @pytest.mark.parametrize(

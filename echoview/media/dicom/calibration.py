@@ -28,7 +28,7 @@ _PLACEHOLDERS_MM = (1.0, 25.4 / 72, 25.4 / 96)
 @dataclass(frozen=True)
 class Calibration:
     regions: tuple[Region, ...]
-    pixel_aspect: float
+    pixel_aspect: float | None
     mode: Mode | None  # also from regions whose scale is not trusted
     warnings: tuple[str, ...] = ()
 
@@ -132,9 +132,9 @@ def _is_plausible(region: Region) -> bool:
     )
 
 
-def _pixel_aspect(data: Dataset, regions: tuple[Region, ...]) -> float:
+def _pixel_aspect(data: Dataset, regions: tuple[Region, ...]) -> float | None:
     flat = [list(region.per_px[::-1]) for region in regions if not region.kind.is_strip]
     for ratio in (*flat[:1], numbers(data, "PixelAspectRatio"), _spacing(data)):
         if len(ratio) == 2 and 0 < ratio[1] / _MAX_ASPECT < ratio[0] < ratio[1] * _MAX_ASPECT:
             return ratio[0] / ratio[1]
-    return 1.0
+    return None

@@ -114,8 +114,9 @@ def _facts(
 ) -> Facts:
     calibration = read_calibration(data, frames.width, frames.height)
     times_s = header.frame_times_s(data, frames.frame_count)
+    aspect = calibration.pixel_aspect
     if isinstance(frames, video.Video):
-        times_s = times_s or frames.times_s
+        times_s, aspect = times_s or frames.times_s, aspect or frames.pixel_aspect
     modality = text(data, "Modality")
     notes = [*calibration.warnings, *notes]
     if frames.frame_count > 1 and times_s is None:
@@ -128,7 +129,7 @@ def _facts(
         frames.frame_count,
         times_s=times_s,
         all_regions=calibration.regions,
-        pixel_aspect=calibration.pixel_aspect,
+        pixel_aspect=aspect or 1.0,
         mode=calibration.mode or Mode.TWO_D,
         mode_guessed=calibration.mode is None,
         identity=header.identity(data),
