@@ -14,6 +14,7 @@ from echoview.cli import (
     analyze,
     evaluate,
     frame,
+    live,
     model,
     report,
     simulate,
@@ -41,6 +42,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "report": report.report,
     "sort": sort.sort,
     "studies": studies.studies,
+    "live": live.live,
 }
 _GROUPS = {
     "model": model.app,

@@ -19,6 +19,12 @@ class Engine(StrEnum):
     TORCH = "torch"
 
 
+class ExamChoice(StrEnum):
+    AUTO = "auto"
+    ECHO = "echo"
+    ONSD = "onsd"
+
+
 def positive(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("It must be a number above zero.")
@@ -27,6 +33,7 @@ def positive(value: float | None) -> float | None:
 
 Paths = Annotated[list[Path], typer.Argument(help="Files and folders.", readable=False)]
 EngineOption = Annotated[Engine, typer.Option(help="auto is a GPU if there is one, else ONNX.")]
+ExamOption = Annotated[ExamChoice, typer.Option(help="auto decides from the pictures.")]
 ViewModel = Annotated[Path | None, typer.Option(help="A view bundle, in place of the shipped one.")]
 OnsdModel = Annotated[Path | None, typer.Option(help="A frame scorer bundle.")]
 SheathModel = Annotated[Path | None, typer.Option(help="A segmenter bundle.")]

@@ -17,5 +17,7 @@ class Preferences:
     signer: str = ""  # who last finalised a report
     station: Mapping[str, Any] = field(default_factory=dict)  # see network/nodes.py
     nodes: tuple[Mapping[str, Any], ...] = ()
+    live_device: str = ""  # the last capture device, and the size that it was asked for
+    live_size: str = ""
     geometry: str = ""  # the window's layout, in base 64
     splitter: str = ""

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import archive, commands, released, window
+from tests.benchmarks import archive, commands, live, released, window
 from tests.benchmarks.inputs import Inputs
 
 ROWS = {
@@ -17,6 +17,7 @@ ROWS = {
     "memory": window.memory,
     "study": released.study,
     "catalogue": window.catalogue,
+    "live": live.ten_minutes,
     "dask-workers": archive.workers,
     "dask-memory": archive.memory,
 }

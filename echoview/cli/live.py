@@ -1,0 +1,64 @@
+"""echoview live"""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from echoview.cli import options, window
+from echoview.cli.options import Engine, ExamChoice, complain
+
+if TYPE_CHECKING:
+    from echoview.gui.parts import Parts
+    from echoview.live.sources import Source
+
+
+def live(
+    source: Annotated[
+        str, typer.Argument(help="A device, such as 0 or /dev/video0, or a video to play.")
+    ],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="No window: one JSON object an update.")
+    ] = False,
+    exam: options.ExamOption = ExamChoice.AUTO,
+    loop: Annotated[bool, typer.Option("--loop", help="Play a video over and over.")] = False,
+    size: Annotated[str, typer.Option(help="The picture to ask a device for.")] = "1920x1080",
+    engine: Annotated[Engine | None, typer.Option(help="auto is a GPU if there is one.")] = None,
+    view_model: options.ViewModel = None,
+    onsd_model: options.OnsdModel = None,
+) -> None:
+    """Guide a scan as it happens, from a capture card, a camera or a video at its true speed."""
+    if not (sides := re.fullmatch(r"([1-9][0-9]{1,3})x([1-9][0-9]{1,3})", size.lower())):
+        raise typer.BadParameter("Give a width and a height, as in 1280x720.", param_hint="--size")
+    from echoview.live.sources import open_source
+
+    opened = open_source(source, loop=loop, size=(int(sides[1]), int(sides[2])))
+    chosen = {"engine": engine, "view_model": view_model, "onsd_model": onsd_model}
+    models = {name: str(value) for name, value in chosen.items() if value}
+    (_print_updates if as_json else _show)(opened, exam.value, models)
+
+
+def _print_updates(source: "Source", exam: str, models: Mapping[str, str]) -> None:
+    from echoview.analysis import Analyzer
+    from echoview.live.guide import Guide, thread_count
+    from echoview.live.records import record
+    from echoview.live.stream import Stream
+
+    analyzer = Analyzer(**models, threads=thread_count())
+    guide, stream = Guide(analyzer, source.pixel_aspect, exam), Stream(source)
+    with stream.running():
+        for update in guide.follow(stream):
+            print(json.dumps(record(update, stream.began_s)), flush=True)
+    if analyzer.engine.notice:
+        complain(analyzer.engine.notice)
+
+
+def _show(source: "Source", exam: str, models: Mapping[str, str]) -> None:
+    def begin(parts: "Parts") -> None:
+        from echoview.gui.live.launcher import Launcher
+
+        parts.of(Launcher).open(lambda: source, exam=exam, models=models)
+
+    window.show(begin=begin)

@@ -1,0 +1,1 @@
+"""The live window, which lies over the main one while a person scans."""

@@ -1,0 +1,139 @@
+"""Where live frames come from: a capture device, or a file played at its true speed."""
+
+import time
+from bisect import bisect_right
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+
+from echoview.arrays import Picture
+from echoview.errors import MediaError
+from echoview.media.clip import Clip
+from echoview.media.reader import open_clip
+
+FULL_HD = (1920, 1080)
+_MOST_PIXELS = 4096 * 2160  # a second of frames is held in memory
+_LONGEST_NAP_S = 0.1  # so that a long pause in a video can be stopped
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    index: int  # from 0, counting those that were skipped
+    time_s: float  # when it arrived, by `time.monotonic`
+    picture: Picture = field(repr=False)
+
+    @property
+    def age_s(self) -> float:
+        return time.monotonic() - self.time_s
+
+
+class Source(Protocol):
+    name: str
+    pixel_aspect: float
+    simulated: bool
+    names_patient: bool  # its frames must then never be filed under another
+
+    def frames(self) -> Generator[Frame | None, None, None]:
+        """Each as it arrives, with None during a wait. It raises only MediaError."""
+
+
+class Device:
+    """A capture card or a camera. It is asked for `size`, and gives the nearest that it has."""
+
+    pixel_aspect, simulated, names_patient = 1.0, False, False
+
+    def __init__(self, address: int | str, size: tuple[int, int] = FULL_HD) -> None:
+        self.name, self._address, self._size = f"Device {address}", address, size
+
+    def frames(self) -> Generator[Frame, None, None]:
+        backend = cv2.CAP_ANY if isinstance(self._address, int) else cv2.CAP_V4L2
+        capture = cv2.VideoCapture(self._address, backend)
+        try:
+            if not capture.isOpened():
+                raise MediaError(
+                    f"{self.name} cannot be opened. Check that it is plugged in, that no other "
+                    "program uses it, and that EchoView may use cameras."
+                )
+            # Uncompressed, USB 2 carries only about five such frames a second.
+            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+            capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
+            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
+            capture.set(cv2.CAP_PROP_FPS, 30)
+            yield from self._read(capture)
+        except cv2.error as error:
+            raise self._lost() from error
+        finally:
+            capture.release()
+
+    def _read(self, capture: cv2.VideoCapture) -> Generator[Frame, None, None]:
+        index, shape = 0, None
+        while capture.grab():
+            arrived_s = time.monotonic()
+            found, picture = capture.retrieve()
+            if not found:
+                break
+            if picture.shape != (shape := shape or picture.shape):
+                raise MediaError(f"{self.name} changed the size of its picture. Start again.")
+            yield Frame(index, arrived_s, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+            index += 1
+        raise self._lost()
+
+    def _lost(self) -> MediaError:
+        return MediaError(f"{self.name} gives no picture. Plug it in again, and start again.")
+
+
+class Replay:
+    """Like a device, it waits for nobody: a frame whose time has passed is skipped."""
+
+    def __init__(self, clip: Clip, *, loop: bool = False) -> None:
+        if clip.frame_count < 2:
+            raise MediaError(f"{clip.path.name} is a still. Live needs a device or a video.")
+        if clip.width * clip.height > _MOST_PIXELS:
+            raise MediaError(f"{clip.path.name} is too large to play live. The limit is 4K.")
+        self._clip, self._loop = clip, loop
+        self.name, self.pixel_aspect = clip.path.name, clip.pixel_aspect
+        self.simulated, self.names_patient = clip.simulated, clip.identity is not None
+
+    def frames(self) -> Generator[Frame | None, None, None]:
+        count = self._clip.frame_count
+        times_s = [each - self._clip.timeline_s[0] for each in self._clip.timeline_s]
+        lap_s = times_s[-1] * count / (count - 1)
+        with closing(self._clip.source.open()) as cursor:
+            began_s, index = time.monotonic(), 0
+            while self._loop or index < count:
+                lap, at = divmod(index, count)
+                picture, due_s = cursor.read(at), began_s + lap * lap_s + times_s[at]
+                while (wait_s := due_s - time.monotonic()) > 0:
+                    time.sleep(min(wait_s, _LONGEST_NAP_S))
+                    yield None
+                yield Frame(index, due_s, picture)
+                laps, into_s = divmod(time.monotonic() - began_s, lap_s)
+                due = int(laps) * count + bisect_right(times_s, into_s) - 1
+                index = max(index + 1, due if self._loop else min(due, count - 1))
+
+
+def open_source(name: str, *, loop: bool = False, size: tuple[int, int] = FULL_HD) -> Source:
+    """A device's number or path, or a file. OpenCV never sees a name that it could connect to."""
+    path = Path(name)
+    if "://" in name:
+        raise MediaError("Live takes a device or a file, and no network address.")
+    if name.isascii() and name.isdigit() and len(name) < 3 and not path.is_file():
+        return Device(int(name), size)
+    if path.is_char_device():
+        return Device(str(path.resolve()), size)
+    return Replay(open_clip(path), loop=loop)
+
+
+def list_devices(registry: Path = Path("/sys/class/video4linux")) -> dict[str, str]:
+    """Names by address, without opening any. Only Linux tells them to OpenCV's users."""
+    if not registry.is_dir():
+        return {str(number): f"Device {number}" for number in range(4)}
+    return {
+        f"/dev/{entry.name}": (entry / "name").read_text(errors="replace").strip()
+        for entry in sorted(registry.glob("video*"))
+        if (entry / "index").read_text().strip() == "0"  # a device's other nodes carry no picture
+    }

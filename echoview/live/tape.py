@@ -1,0 +1,78 @@
+"""The last seconds, compressed and in memory. Nothing reaches the disk until a person stores it."""
+
+import math
+import threading
+from collections import deque
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from echoview.live.matroska import motion_jpeg
+from echoview.live.sources import Frame, Source
+from echoview.media.clip import SIMULATED_MARK
+from echoview.media.writing import encode_picture
+
+LONGEST_S = 10
+_QUALITY = 95
+_MOST_FRAMES = 240 * LONGEST_S
+
+
+@dataclass(frozen=True)
+class Shot:
+    time_s: float  # by `time.monotonic`
+    taken: datetime  # that clock stops while a computer sleeps, so this is noted at once
+    size: tuple[int, int]
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
+class Recording:
+    shots: tuple[Shot, ...]
+    pixel_aspect: float
+    simulated: bool
+
+    @property
+    def length_s(self) -> float:
+        return self.shots[-1].time_s - self.shots[0].time_s
+
+    def as_video(self) -> bytes:
+        """Always the same bytes, so a recording that is stored twice is one clip."""
+        first = self.shots[0]
+        return motion_jpeg(
+            [(shot.time_s - first.time_s, shot.jpeg) for shot in self.shots],
+            first.size,
+            self.pixel_aspect,
+            first.taken,
+            ending=SIMULATED_MARK.encode() if self.simulated else b"",
+        )
+
+
+class Tape:
+    """Threads may share it."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._lock = source, threading.Lock()
+        self._shots: deque[Shot] = deque(maxlen=_MOST_FRAMES)
+
+    def add(self, frame: Frame) -> None:
+        height, width = frame.picture.shape[:2]
+        taken = datetime.now(UTC) - timedelta(seconds=frame.age_s)
+        jpeg = encode_picture(frame.picture, ".jpg", jpeg_quality=_QUALITY)
+        with self._lock:
+            # After a sleep of the computer, what came before may be another patient.
+            if self._shots and taken - self._shots[-1].taken > timedelta(seconds=LONGEST_S):
+                self._shots.clear()
+            self._shots.append(Shot(frame.time_s, taken, (width, height), jpeg))
+            while frame.time_s - self._shots[0].time_s > LONGEST_S:
+                self._shots.popleft()
+
+    def last(self, seconds: float) -> Recording | None:
+        """Up to the newest frame, however long ago that was."""
+        with self._lock:
+            end_s = self._shots[-1].time_s if self._shots else 0
+        return self.between(end_s - seconds, math.inf)
+
+    def between(self, start_s: float, stop_s: float) -> Recording | None:
+        with self._lock:
+            shots = tuple(shot for shot in self._shots if start_s <= shot.time_s <= stop_s)
+        source = self._source
+        return Recording(shots, source.pixel_aspect, source.simulated) if shots else None
