@@ -10,9 +10,9 @@ import pytest
 
 from echoview.analysis import Analyzer
 from echoview.cli.main import main
-from echoview.echo.views import NAMES
 from echoview.export.files import write_files
 from echoview.gui.app import Application
+from echoview.review.preferences import Preferences
 from tests.desk import Desk
 from tests.support import write_heart, write_sweep
 
@@ -45,9 +45,10 @@ def export(desk, tmp_path, qapp):
         from echoview.export.report import report_files
 
         studies = desk.studies()
-        files = report_files(study or studies[0], studies, tmp_path / "out", NAMES, 5.8).files
-        write_files(files, replace=True)
-        return next(iter(files)).parent
+        preferences = Preferences(reference_mm=5.8)
+        made = report_files(study or studies[0], studies, tmp_path / "out", preferences)
+        write_files(made.files, replace=True, stale=made.stale)
+        return next(iter(made.files)).parent
 
     return run
 

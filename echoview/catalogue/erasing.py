@@ -59,9 +59,8 @@ def remove_traces(path: Path, erasures: list[Row]) -> None:
         released.erase(folder, traces["released_clips"], traces["released_studies"])
         for fingerprint in traces["copies"]:
             remove_copy(folder, fingerprint)
-        for own in (archives_folder(folder, traces["study"]), folder / "outbox" / traces["study"]):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(own)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(archives_folder(folder, traces["study"]))
     fresh = backups.make(path)
     older = [each for each in backups.listed(path) if each != fresh]
     for each in (*older, *folder.glob("*.damaged-*"), *folder.glob("*.mending")):

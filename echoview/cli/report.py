@@ -25,9 +25,10 @@ def report(
     from echoview.catalogue.headless import review_files
     from echoview.catalogue.reading import read_preferences
     from echoview.catalogue.store import Catalogue
+    from echoview.errors import ExportError
     from echoview.export.files import write_files
     from echoview.export.pdf import start_qt
-    from echoview.export.report import report_files
+    from echoview.export.report import report_files, with_lasting_uid
     from echoview.media.discovery import list_files
     from echoview.paths import data_folder
 
@@ -43,12 +44,24 @@ def report(
     studies, others, problems = review_files(listing.found, analyzer, catalogue, mm_per_px)
     start_qt()
     files: dict[Path, bytes] = {}
+    remarks: list[str] = []
+    stale: list[Path] = []
+    stored = catalogue.read(
+        lambda it: {each.id for each in studies if it.has("studies", id=each.id)}
+    )
     for study in studies:
-        export = report_files(study, [*studies, *others], out, analyzer.views, saved.reference_mm)
+        lasting = study if study.id in stored else with_lasting_uid(study)
+        try:
+            export = report_files(lasting, [*studies, *others], out, saved)
+        except ExportError as error:  # the other studies' reports are still written
+            problems.append(str(error))
+            continue
         files |= export.files
         problems += export.problems
-    write_files(files, replace=replace)
-    for message in filter(None, [*catalogue.notices, *problems, left_out(listing)]):
+        remarks += export.remarks
+        stale += export.stale
+    write_files(files, replace=replace, stale=stale)
+    for message in filter(None, [*catalogue.notices, *problems, *remarks, left_out(listing)]):
         complain(message)
     for path in files:
         print(printable(str(path)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
 from echoview.review.captions import eye_name, when
@@ -27,15 +27,15 @@ class Colours:
 ON_PAPER = Colours("#222222", "#d5d9de", "#5b2a9d", "#00707f")
 
 
-def chart_image(
-    trend: Sequence[Sitting], reference_mm: float | None, size: tuple[int, int]
-) -> QImage:
+def chart_png(trend: Sequence[Sitting], reference_mm: float | None, size: tuple[int, int]) -> bytes:
     image = QImage(QSize(*size) * _PRINT_DENSITY, QImage.Format.Format_RGB32)
     image.fill(QColor("white"))
     with QPainter(image) as painter:
         painter.scale(_PRINT_DENSITY, _PRINT_DENSITY)
         paint_chart(painter, QRectF(0, 0, *size), trend, reference_mm, ON_PAPER)
-    return image
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def paint_chart(

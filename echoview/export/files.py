@@ -13,6 +13,8 @@ from echoview.errors import ExportError
 class Export(NamedTuple):
     files: dict[Path, bytes]
     problems: Sequence[str] = ()  # what had to be left out, and why
+    remarks: Sequence[str] = ()  # oddities that cost nothing of note
+    stale: Sequence[Path] = ()  # files of an earlier export that must not stay beside these
 
 
 def safe_name(text: str) -> str:
@@ -20,9 +22,13 @@ def safe_name(text: str) -> str:
 
 
 def write_files(
-    files: Mapping[Path, bytes], *, replace: bool, sources: Iterable[Path] = ()
+    files: Mapping[Path, bytes],
+    *,
+    replace: bool,
+    sources: Iterable[Path] = (),
+    stale: Sequence[Path] = (),
 ) -> None:
-    taken = [path for path in files if path.exists() or path.is_symlink()]
+    taken = [path for path in (*files, *stale) if path.exists() or path.is_symlink()]
     protected = {source.resolve() for source in sources} if taken else set()
     for path in taken:
         if path.resolve() in protected:
@@ -36,6 +42,8 @@ def write_files(
             draft.write_bytes(files[path])
         for path, draft in drafts.items():
             draft.replace(path)
+        for path in stale:
+            path.unlink(missing_ok=True)
     except OSError as error:
         raise ExportError(f"{path} cannot be written: {error.strerror}.") from error
     finally:

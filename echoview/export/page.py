@@ -1,213 +1,178 @@
-"""The report's one page, as the HTML that Qt lays out. All outside text is escaped."""
+"""A report as its reader meets it: who, why and the conclusion first, then what they rest on."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
-from html import escape
-from textwrap import shorten
+from collections.abc import Sequence
+from itertools import groupby, zip_longest
 
 from echoview import __version__
-from echoview.analysis import Exam
 from echoview.echo.views import view_name
-from echoview.export.highlights import Highlight
+from echoview.export.chart import chart_png
+from echoview.export.content import Report
+from echoview.export.document import Document
+from echoview.export.figures import Figure
+from echoview.export.markup import WIDTH, bold, image, lines, paragraphs, section, table, text
+from echoview.measuring.worksheet import Entry, Row
 from echoview.review import captions
-from echoview.review.clip import ReviewedClip, Status
-from echoview.review.decisions import BORDERS
-from echoview.review.eyes import Sitting
-from echoview.review.protocol import checklist
-from echoview.review.study import Study
-from echoview.wording import NOTICE, percent
+from echoview.review.eye_table import eye_tables, reference_line
+from echoview.review.versions import Version
+from echoview.wording import NOTICE
 
-WIDTH = 720
-CHART_SIZE = (WIDTH - 10, 170)
-MOST_PICTURES = 6
-_MOST_ROWS = 10
-_TABLE = '<table width="100%" cellspacing="0" cellpadding="2">'
+_CHART_SIZE = (WIDTH - 10, 190)
+_MOST_LARGE_PICTURES = 6  # more go three to a row
+_SEXES = {"F": "Female", "M": "Male", "O": "Other"}
 
 
-def page(
-    study: Study,
-    pictures: Sequence[Highlight],
-    trend: Sequence[Sitting],
-    known_views: Collection[str],
-    reference_mm: float | None,
-) -> str:
-    """Picture n is the resource named `picture:n`, and the trend's chart follows the last."""
-    statuses = Counter(clip.status for clip in study.clips)
-    counts = ", ".join(
-        f"{statuses[status]} {status}" for status in reversed(Status) if statuses[status]
-    )
-    simulated = " <b>Holds simulated clips.</b>" * any(clip.media.simulated for clip in study.clips)
-    models = sorted(
-        {model for clip in study.clips if clip.analysis for model in clip.analysis.models}
-    )
-    sections = [
-        f"<h1>{escape(captions.study_title(study)[:200])}</h1>"
-        f"<p>{escape(captions.study_subtitle(study)[:200])}<br>Clips: {counts}.{simulated}</p>",
-        _unread(study),
-        _checklist(study, known_views),
-        _section(
-            "Optic nerve sheath diameter, confirmed values",
-            "<br>".join(map(escape, captions.eye_lines(study, reference_mm))),
-        ),
-        _section("Optic nerve sheath diameter over time", _trend(study, trend, len(pictures))),
-        _section("Key pictures", _gallery(pictures)),
-        _section(
-            "Measurements",
-            _table(("Clip", "Finding", "Frame", "Value", "State"), _measurements(study)),
-        ),
-        _section(
-            "Decisions", _table(("Clip", "The model", "The person", "Note"), _decisions(study))
-        ),
-        f"<p><br><small><b>{NOTICE}</b><br>EchoView {__version__}, "
-        f"{datetime.now():%Y-%m-%d %H:%M}. Models: "
-        f"{escape(', '.join(models)) or 'none'}.</small></p>",
+def document(report: Report, version: Version | None = None) -> Document:
+    """A draft, unless it is to become `version`."""
+    study, narrative = report.study, report.narrative
+    status = version.signature if version else "DRAFT. Not finalised by anyone"
+    replaced = [
+        f"{'Replaces' if version else 'Until it is finalised, the standing report is'} "
+        f"version {each.number} of {captions.when(each.finalised_at)}, by {each.finalised_by}."
+        for each in study.versions[-1:]
     ]
-    return "".join(sections)
-
-
-def _section(title: str, body: str) -> str:
-    return f"<h3>{title}</h3>{body}" if body else ""
-
-
-def _unread(study: Study) -> str:
-    names = [_name(clip) for clip in study.clips if clip.error]
-    if not names:
-        return ""
-    shown = ", ".join(names[:_MOST_ROWS]) + " and more" * (len(names) > _MOST_ROWS)
-    return (
-        "<p><b>No picture is shown from files that are missing, changed or unreadable:</b> "
-        f"{escape(shown)}.</p>"
-    )
-
-
-def _trend(study: Study, trend: Sequence[Sitting], picture: int) -> str:
-    if not trend:
-        return ""
-    rows = [
-        [*captions.trend_row(eye), "this study" * (sitting.study_id == study.id)]
-        for sitting in trend
-        for eye in sitting.eyes
+    conclusion = [[bold(narrative["Conclusion"])]] if "Conclusion" in narrative else []
+    parts = [
+        paragraphs(bold(report.details.site)),
+        f"<h1>{report.title}</h1>",
+        paragraphs(bold(f"{status}."), *map(text, replaced)),
+        _facts(report),
+        section("Indication", paragraphs(text(narrative.get("Indication", "")))),
+        section("Conclusion", table([100], conclusion, tinted=True)),
+        section("Findings", paragraphs(text(narrative.get("Findings", "")))),
+        section("Limits", paragraphs(*map(text, report.limits))),
+        section("Optic nerve sheath diameter (ONSD)", _eyes(report)),
+        section("ONSD over time", _trend(report)),
+        section("Measurements", _measurements(report)),
+        section("Confirmed views", _views(report)),
+        section("Notes", table([34, 66], [list(map(text, note)) for note in report.notes])),
+        section("Pictures", _gallery(report.figures)),
+        paragraphs(text(f"{NOTICE} EchoView {__version__}.", "faint")),
     ]
-    width, height = CHART_SIZE
-    return f'<p><img src="picture:{picture}" width="{width}" height="{height}"></p>' + _table(
-        (*captions.TREND_COLUMNS, ""), rows, most=len(rows)
-    )
+    pictures = [figure.jpeg for figure in report.figures]
+    if report.over_time:
+        pictures.append(chart_png(report.over_time, report.preferences.reference_mm, _CHART_SIZE))
+    patient = f"{captions.study_title(study)} · {captions.study_subtitle(study)}"
+    return Document("".join(parts), report.title, patient, status, not version, tuple(pictures))
 
 
-def _checklist(study: Study, known_views: Collection[str]) -> str:
-    if not any(clip.exam == Exam.ECHO for clip in study.clips):
-        return ""
-    cells = []
-    for check in checklist(study, known_views):
-        state = (
-            f"<b>{check.coverage}</b>"
-            if check.best
-            else f'<font color="#666">{check.coverage}</font>'
-        )
-        cells.append(f"{view_name(check.code)}: {state}")
-    return _section("Views", _grid(cells))
-
-
-def _gallery(pictures: Sequence[Highlight]) -> str:
-    cells = []
-    for number, each in enumerate(pictures):
-        height, width = each.picture.shape[:2]
-        zoom = min((WIDTH / 3 - 8) / width, 180 / height)
-        image = (
-            f'<img src="picture:{number}" width="{width * zoom:.0f}" height="{height * zoom:.0f}">'
-        )
-        cells.append(
-            f"{image}<br><small>{escape(captions.title(each.clip))}, {each.clip.status}<br>"
-            f"{escape(_name(each.clip))}</small>"
-        )
-    return _grid(cells) if cells else ""
-
-
-def _grid(cells: Sequence[str]) -> str:
-    padded = [f'<td width="33%">{cell}</td>' for cell in (*cells, *[""] * (-len(cells) % 3))]
-    return (
-        _TABLE
-        + "".join(f"<tr>{''.join(padded[at : at + 3])}</tr>" for at in range(0, len(padded), 3))
-        + "</table>"
-    )
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]], most: int = _MOST_ROWS) -> str:
-    def line(cells: Iterable[str], style: str = "") -> str:
-        return f"<tr{style}>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
-
-    body = line(header, ' bgcolor="#e6e9ed"') + "".join(map(line, rows[:most]))
-    more = f"<small>{len(rows) - most} more are in the CSV files.</small>" * (len(rows) > most)
-    return f"{_TABLE}{body}</table>{more}" if rows else ""
-
-
-def _measurements(study: Study) -> list[list[str]]:
-    found = [(clip, each) for clip in study.clips for each in clip.measurements.values()]
-    rows = []
-    for clip, each in sorted(found, key=lambda pair: not pair[1].confirmed):
-        finding = filter(
-            None,
-            [
-                captions.title(clip),
-                clip.review.plane,
-                f"ONSD {BORDERS[each.border]}" if each.is_sheath else "distance",
-            ],
-        )
-        rows.append(
-            [
-                _name(clip),
-                ", ".join(finding),
-                str(each.frame + 1),
-                str(clip.length(each)),
-                "confirmed" if each.confirmed else "proposed only",
-            ]
-        )
-    return rows
-
-
-def _decisions(study: Study) -> list[list[str]]:
-    def interest(clip: ReviewedClip) -> tuple[bool, bool, bool]:
-        corrected = clip.view_result is not None and clip.review.view not in (
-            "",
-            clip.view_result.code,
-        )
-        return corrected, bool(clip.review.note), clip.status == Status.CONFIRMED
-
-    return [
+def _facts(report: Report) -> str:
+    study, patient, details = report.study, report.study.patient, report.details
+    first, born = study.earliest, patient.born
+    issuer = f" ({patient.issuer})" if patient.issuer and patient.identifier else ""
+    age = f" ({study.age_years} years)" if study.age_years else ""
+    body = ((details.height_cm, "cm"), (details.weight_kg, "kg"))
+    who = {
+        "Patient": patient.spoken_name or "Not named",
+        "Patient ID": patient.identifier + issuer,
+        "Born": f"{born}{age}" if born else patient.birth_date,
+        "Sex": _SEXES.get(patient.sex, ""),
+        "Height, weight": ", ".join(f"{amount:g} {unit}" for amount, unit in body if amount),
+    }
+    visit = {
+        "Examined": captions.when(first.recorded_at, first.time_source) if first else "",
+        "Accession": details.accession,
+        "Operator": "; ".join(details.operators),
+        "Referred by": details.referrer,
+        "Items": str(len(study.clips)),
+    }
+    columns = (
         [
-            _name(clip),
-            _suggestion(clip),
-            _decision(clip),
-            shorten(clip.review.note[:400], 120, placeholder="…"),
+            (text(label, "faint"), bold(fact) if label == "Patient" else text(fact))
+            for label, fact in facts.items()
+            if fact
         ]
-        for clip in sorted(study.clips, key=interest, reverse=True)
-    ]
-
-
-def _suggestion(clip: ReviewedClip) -> str:
-    if not clip.analysis:
-        return clip.status
-    if view := clip.analysis.view:
-        return (
-            f"{'' if view.accepted else 'unsure, perhaps '}{view_name(view.code)} "
-            f"{percent(view.probability)}"
-        )
-    if onsd := clip.analysis.onsd:
-        return f"best frame {onsd.best_frame + 1}" if onsd.usable else "no measurable frame"
-    return "not echo or ocular"
-
-
-def _decision(clip: ReviewedClip) -> str:
-    if clip.status != Status.CONFIRMED:
-        return "not confirmed"
-    return (
-        f"{captions.title(clip)}, {captions.finding(clip)}"
-        if clip.exam == Exam.ONSD
-        else captions.title(clip)
+        for facts in (who, visit)
     )
+    rows = [(*left, *right) for left, right in zip_longest(*columns, fillvalue=("", ""))]
+    return table([13, 40, 11, 36], rows)
 
 
-def _name(clip: ReviewedClip) -> str:
-    name = clip.media.path.name
-    return name if len(name) <= 32 else f"{name[:14]}…{name[-16:]}"
+def _eyes(report: Report) -> str:
+    parts = []
+    for eyes in eye_tables(report.study):
+        sides = len(eyes.header) - 1
+        rows = [
+            [text(name), *(text(cell, "large" if name == "Mean" else "typed") for cell in cells)]
+            for name, *cells in eyes.rows
+        ]
+        parts.append(table([40, *[60 // sides] * sides], rows, (eyes.title, *eyes.header[1:])))
+        parts.append(paragraphs(text(eyes.difference)))
+    line = paragraphs(text(reference_line(report.preferences.reference_mm)))
+    return "".join([*parts, line]) if parts else ""
+
+
+def _trend(report: Report) -> str:
+    rows = [
+        [(bold if each.study_id == report.study.id else text)(cell) for cell in cells]
+        for each in report.over_time
+        for cells in map(captions.trend_row, each.eyes)
+    ]
+    if not rows:
+        return ""
+    chart = table([100], [[image(len(report.figures), *_CHART_SIZE)]], ruled=False)
+    listed = table([32, 28, 28, 12], rows, captions.TREND_COLUMNS)
+    return chart + listed + paragraphs(text("This study's values are in bold.", "faint"))
+
+
+def _measurements(report: Report) -> str:
+    sheet = report.sheet
+    groups = {name: [_line(report, row) for row in rows] for name, rows in sheet.sections.items()}
+    groups["Other"] = [
+        [text(value.label), bold(value.text), text(_place(report, entry), "faint")]
+        for entry in sheet.plain
+        for value in entry.reading.values
+    ]
+    return "".join(table([26, 14, 60], rows, (name, "", "")) for name, rows in groups.items())
+
+
+def _line(report: Report, row: Row) -> list[str]:
+    source = lines(text(_source(report, row), "faint"), text(row.caution, "caution"))
+    return [text(row.term.label), bold(row.value.text), source]
+
+
+def _source(report: Report, row: Row) -> str:
+    if len(row.repeats) > 1:
+        repeats = (f"{each.value.text} ({_place(report, each.entry)})" for each in row.repeats)
+        return f"mean of {', '.join(repeats)}"
+    return row.working or _place(report, row.repeats[0].entry)
+
+
+def _place(report: Report, entry: Entry) -> str:
+    moving = report.study.by_id[entry.clip_id].media.frame_count > 1
+    return f"item {report.numbers[entry.clip_id]}" + f", frame {entry.drawn.frame + 1}" * moving
+
+
+def _views(report: Report) -> str:
+    cells = [
+        f"{text(view_name(code))} {text(_items(numbers), 'faint')}"
+        for code, numbers in report.views.items()
+    ]
+    return table([50, 50], (cells[at : at + 2] for at in range(0, len(cells), 2)), ruled=False)
+
+
+def _items(numbers: Sequence[int]) -> str:
+    runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    spans = ([number for _, number in run] for _, run in runs)
+    listed = ", ".join(f"{span[0]}" + f"\u2013{span[-1]}" * (len(span) > 1) for span in spans)
+    return f"item{'s' * (len(numbers) > 1)} {listed}"
+
+
+def _gallery(figures: Sequence[Figure]) -> str:
+    across = 3 if len(figures) > _MOST_LARGE_PICTURES else 2
+    side, cells = WIDTH / across - 8, []
+    for number, figure in enumerate(figures):
+        height, width = figure.picture.shape[:2]
+        zoom = side / max(width, height)
+        moving = figure.clip.media.frame_count > 1
+        caption = figure.title + f", frame {figure.index + 1}" * moving
+        cells.append(
+            lines(
+                image(number, width * zoom, height * zoom),
+                text(caption, "faint"),
+                text("; ".join(figure.values), "faint"),
+                *(text(warning, "caution") for warning in figure.warnings),
+            )
+        )
+    # A table for each row, so that no picture is parted from its caption.
+    rows = (cells[at : at + across] for at in range(0, len(cells), across))
+    return "".join(table([100 // across] * across, [row], ruled=False) for row in rows)

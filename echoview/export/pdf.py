@@ -1,26 +1,42 @@
-"""Prints a page of HTML as a one-page PDF. Qt shapes every script and embeds its fonts."""
+"""Lays a document out on A4 sheets, for a PDF, a printer or the screen alike."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QUrl
+from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
     QFont,
+    QFontMetricsF,
     QGuiApplication,
     QImage,
-    QPageLayout,
+    QPagedPaintDevice,
     QPageSize,
     QPainter,
+    QPainterPath,
     QPalette,
     QPdfWriter,
+    QTextBlock,
+    QTextCursor,
     QTextDocument,
+    QTextFormat,
+    QTextFrame,
 )
 
 from echoview import __version__
-from echoview.arrays import Picture
+from echoview.export import markup
+from echoview.export.document import Document
+
+SHEET = QSizeF(830, 1174)
+_BODY = QRectF(55, 78, markup.WIDTH, 1020)
+# With each page Qt also draws the line before it, unseen. This gap puts that line off the sheet.
+_GAP = 60
+_PITCH = _BODY.height() + 2 * _GAP
+_TALLEST_WHOLE = 0.45 * _BODY.height()  # a taller table or paragraph runs on over the page
+_ROOM_AFTER_HEADING = 90
+_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
 @cache
@@ -30,39 +46,145 @@ def start_qt() -> QCoreApplication:
     return QGuiApplication.instance() or QGuiApplication(["echoview", *platform])
 
 
-def print_page(html: str, width: int, pictures: Sequence[Picture | QImage]) -> bytes:
-    document, font = QTextDocument(), QFont()
-    font.setPixelSize(11)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    font.setFeature(QFont.Tag("liga"), 0)  # or a search for "Griffin" misses "Griﬃn"
-    document.setDefaultFont(font)
-    document.setUseDesignMetrics(True)
-    document.setDefaultStyleSheet("h1, p { margin: 0 } h3 { margin-top: 10px; margin-bottom: 2px }")
-    for number, picture in enumerate(pictures):
-        image = picture if isinstance(picture, QImage) else _image(picture)
-        document.addResource(
-            QTextDocument.ResourceType.ImageResource, QUrl(f"picture:{number}"), image
-        )
-    document.setHtml(html)
-    document.setTextWidth(width)
-
+def pdf_of(document: Document) -> bytes:
+    """Qt shapes every script and embeds its fonts."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setCreator(f"EchoView {__version__}")
+    writer.setTitle(document.title)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(14, 14, 14, 14), QPageLayout.Unit.Millimeter)
-    context = QAbstractTextDocumentLayout.PaintContext()
-    context.palette.setColor(QPalette.ColorRole.Text, QColor("black"))  # not the window's theme
-    with QPainter(writer) as painter:
-        zoom = min(
-            writer.width() / document.size().width(), writer.height() / document.size().height()
-        )
-        painter.scale(zoom, zoom)
-        document.documentLayout().draw(painter, context)
+    writer.setPageMargins(QMarginsF())
+    Pages(document).print_on(writer)
     return bytes(buffer.data().data())
 
 
-def _image(picture: Picture) -> QImage:
-    width, height, form = picture.shape[1], len(picture), QImage.Format.Format_RGB888
-    return QImage(picture.data, width, height, picture.strides[0], form).copy()
+class Pages:
+    """For the thread that made it."""
+
+    def __init__(self, document: Document) -> None:
+        self._document, self._text = document, QTextDocument()
+        text = self._text
+        text.setUndoRedoEnabled(False)
+        text.setDefaultFont(_font(13))
+        text.setUseDesignMetrics(True)
+        text.setDocumentMargin(0)
+        text.setDefaultStyleSheet(markup.STYLE)
+        for number, picture in enumerate(document.pictures):
+            kind = QTextDocument.ResourceType.ImageResource
+            text.addResource(kind, QUrl(f"picture:{number}"), QImage.fromData(picture))
+        text.setHtml(document.html)
+        frame = text.rootFrame().frameFormat()
+        frame.setTopMargin(_GAP)
+        frame.setBottomMargin(_GAP)
+        text.rootFrame().setFrameFormat(frame)
+        text.setPageSize(QSizeF(_BODY.width(), _PITCH))
+        self._keep_together()
+        self.count = text.pageCount()
+
+    def print_on(self, device: QPagedPaintDevice, numbers: Iterable[int] | None = None) -> bool:
+        """Whether the device took it. Pages count from 0, and fit any paper."""
+        painter = QPainter()
+        if not painter.begin(device):
+            return False
+        zoom = min(device.width() / SHEET.width(), device.height() / SHEET.height())
+        painter.translate((device.width() - SHEET.width() * zoom) / 2, 0)
+        painter.scale(zoom, zoom)
+        for at, number in enumerate(range(self.count) if numbers is None else numbers):
+            if at:
+                device.newPage()
+            self.paint(painter, number)
+        return painter.end()
+
+    def paint(self, painter: QPainter, number: int) -> None:
+        """One sheet, of the size SHEET."""
+        painter.save()
+        self._paint_margins(painter, number)
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(markup.INK))  # not the theme's
+        context.clip = QRectF(0, number * _PITCH + _GAP, _BODY.width(), _BODY.height())
+        painter.translate(_BODY.topLeft() - context.clip.topLeft())
+        painter.setClipRect(context.clip, Qt.ClipOperation.IntersectClip)
+        self._text.documentLayout().draw(painter, context)
+        painter.restore()
+        if self._document.draft:
+            _paint_draft_mark(painter)
+
+    def _paint_margins(self, painter: QPainter, number: int) -> None:
+        """A sheet that is found alone still says whose it is, and whether it is final."""
+        document, font = self._document, _font(11)
+        painter.setFont(font)
+        painter.setPen(QColor(markup.FAINT))
+
+        def write(top: float, text: str, side: Qt.AlignmentFlag, width: float) -> None:
+            line = " ".join(markup.printable(text).split())
+            fitted = QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideMiddle, width)
+            painter.drawText(QRectF(_BODY.left(), top, _BODY.width(), 20), side, fitted)
+
+        write(_BODY.top() - 30, document.patient, _LEFT, _BODY.width() - 10)
+        write(_BODY.bottom() + 12, document.status, _LEFT, 440)
+        write(_BODY.bottom() + 12, f"Research use · Page {number + 1} of {self.count}", _RIGHT, 270)
+
+    def _keep_together(self) -> None:
+        """Qt breaks a page anywhere. This keeps a short table whole, and under its heading."""
+        heading = None
+        for part in self._parts():
+            if isinstance(part, QTextBlock) and part.blockFormat().headingLevel():
+                heading = part
+                continue
+            first, box = heading or part, self._box(part)
+            heading, top = None, self._box(first).top()
+            whole = box.height() < _TALLEST_WHOLE
+            needed = box.bottom() if whole else box.top() + _ROOM_AFTER_HEADING
+            if top // _PITCH != (needed + _GAP - 1) // _PITCH:
+                _start_page_with(first)
+
+    def _parts(self) -> Iterator[QTextBlock | QTextFrame]:
+        """Tables, and the paragraphs outside them."""
+        tables = self._text.rootFrame().childFrames()
+        block = self._text.begin()
+        while block.isValid():
+            if tables and block.position() >= tables[0].firstPosition():
+                yield (table := tables.pop(0))
+                block = self._text.findBlock(table.lastPosition())
+            elif block.text():
+                yield block
+            block = block.next()
+
+    def _box(self, part: QTextBlock | QTextFrame) -> QRectF:
+        layout = self._text.documentLayout()
+        if isinstance(part, QTextBlock):
+            return layout.blockBoundingRect(part)
+        return layout.frameBoundingRect(part)
+
+
+def _start_page_with(part: QTextBlock | QTextFrame) -> None:
+    before = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
+    if isinstance(part, QTextBlock):
+        paragraph = part.blockFormat()
+        paragraph.setPageBreakPolicy(before)
+        QTextCursor(part).setBlockFormat(paragraph)
+    else:
+        frame = part.frameFormat()
+        frame.setPageBreakPolicy(before)
+        part.setFrameFormat(frame)
+
+
+def _paint_draft_mark(painter: QPainter) -> None:
+    """As an outline, so that it does not break up the text that a reader copies."""
+    font, mark = _font(190), QPainterPath()
+    font.setBold(True)
+    mark.addText(0, 0, font, "DRAFT")
+    painter.save()
+    painter.translate(SHEET.width() / 2, SHEET.height() / 2)
+    painter.rotate(-35)
+    painter.fillPath(mark.translated(-mark.boundingRect().center()), QColor(120, 120, 120, 28))
+    painter.restore()
+
+
+def _font(size: int) -> QFont:
+    font = QFont()
+    font.setPixelSize(size)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setFeature(QFont.Tag("liga"), 0)  # or a search for "Griffin" misses "Griﬃn"
+    return font

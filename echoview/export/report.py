@@ -1,65 +1,74 @@
 """Everything that is handed over for one study."""
 
-from collections.abc import Collection, Iterable
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from echoview.export import page, tables
-from echoview.export.chart import chart_image
-from echoview.export.dicom import dicom_files
+from echoview.export import tables
+from echoview.export.content import Report, compose
+from echoview.export.dicom.objects import dicom_files
 from echoview.export.files import Export, safe_name
-from echoview.export.highlights import highlights
-from echoview.export.pdf import print_page
+from echoview.export.page import document
+from echoview.export.pdf import pdf_of
 from echoview.review.captions import study_title
-from echoview.review.eyes import Sitting, sittings, trend
 from echoview.review.files import with_files_checked
+from echoview.review.preferences import Preferences
 from echoview.review.study import Study, digest
+from echoview.review.versions import PDF_NAME, Version, archived
 
 
 def report_files(
-    study: Study,
-    others: Iterable[Study],
-    out: Path,
-    known_views: Collection[str],
-    reference_mm: float | None,
+    study: Study, others: Iterable[Study], out: Path, preferences: Preferences
 ) -> Export:
-    """Of `others`, the same patient's give the ONSD over time."""
-    study = with_files_checked(study)
-    chosen, over_time = highlights(study, known_views), _over_time(study, others)
-    shown = chosen[: page.MOST_PICTURES]
-    html = page.page(study, shown, over_time, known_views, reference_mm)
-    charts = [chart_image(over_time, reference_mm, page.CHART_SIZE)] if over_time else []
-    files = {
-        "report.pdf": print_page(html, page.WIDTH, [*(each.picture for each in shown), *charts]),
-        "clips.csv": tables.clips_csv(study),
-        "measurements.csv": tables.measurements_csv(study),
-        "results.json": tables.results_json(study),
-    } | dicom_files(study, chosen)
+    """A final report's PDF and DICOM objects are the ones that were signed."""
+    problems, remarks = list[str](), list[str]()
+    if version := study.final_version:
+        files = version.files((".pdf", ".dcm"))
+    else:
+        report = compose(study, others, preferences)
+        files, remarks = _rendered(report, None)
+        problems = report.problems
+    checked = with_files_checked(study)
+    files |= {
+        "clips.csv": tables.clips_csv(checked),
+        "measurements.csv": tables.measurements_csv(checked),
+        "worksheet.csv": tables.worksheet_csv(checked),
+        "results.json": tables.results_json(checked),
+    }
     folder = out / f"{safe_name(study_title(study))}-{_lasting_key(study)[:8]}"
-    return Export(
-        {folder / name: content for name, content in files.items()},
-        [f"{clip.error} The report has no picture from it." for clip in study.clips if clip.error],
-    )
+    # An earlier export's capture would be sent on as if it were this report's.
+    stale = [path for path in folder.glob("capture-[0-9][0-9][0-9].dcm") if path.name not in files]
+    return Export({folder / name: each for name, each in files.items()}, problems, remarks, stale)
 
 
-def _over_time(study: Study, others: Iterable[Study]) -> list[Sitting]:
-    """Up to this study's last value. One sitting alone is no trend."""
-    if not (own := sittings(study)):
-        return []
-    same_patient = (
-        other
-        for other in others
-        if other.id != study.id and study.patient.id and other.patient.id == study.patient.id
-    )
-    found = [
-        each for each in trend([study, *same_patient]) if each.recorded_at <= own[-1].recorded_at
-    ]
-    return found if len(found) > 1 else []
+def version_archive(report: Report, version: Version) -> bytes:
+    """All that is kept when a report is finalised."""
+    files, _ = _rendered(report, version)
+    return archived(files | document(report, version).files())
+
+
+def with_lasting_uid(study: Study) -> Study:
+    """For a study that is in no catalogue, and so would get a new UID at each export."""
+    uid = f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, _lasting_key(study)).int}"
+    return study if _has_scanner_uid(study) else replace(study, uid=uid)
+
+
+def _rendered(report: Report, version: Version | None) -> tuple[dict[str, bytes], list[str]]:
+    pages = document(report, version)
+    pdf = pdf_of(pages)
+    objects, remarks = dicom_files(report, version, pages, pdf)
+    return {PDF_NAME: pdf, **objects}, remarks
+
+
+def _has_scanner_uid(study: Study) -> bool:
+    return any(clip.media.identity and clip.media.identity.study_uid for clip in study.clips)
 
 
 def _lasting_key(study: Study) -> str:
     """The same at each export, also for a study that `echoview report` never stored."""
     patient = study.patient
-    if any(clip.media.identity and clip.media.identity.study_uid for clip in study.clips):
+    if _has_scanner_uid(study):
         return digest(patient.name, patient.identifier, patient.birth_date, study.uid, "")
     first = min((clip.fingerprint for clip in study.clips), default="")
     return digest(str(study.folder and study.folder.resolve()), first)

@@ -3,11 +3,12 @@
 import hashlib
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
+from echoview.media.facts import Identity
 from echoview.review.clip import ReviewedClip
 from echoview.review.versions import Version, state_digest
 
@@ -33,7 +34,11 @@ class Patient:
 
     @property
     def spoken_name(self) -> str:
-        return " = ".join(_spoken(group) for group in self.name.split("=") if group)
+        return spoken(self.name)
+
+    @property
+    def born(self) -> date | None:
+        return Identity(birth_date=self.birth_date).born
 
     @property
     def match(self) -> str | None:
@@ -58,9 +63,14 @@ class StudyDetails:
     findings: str = ""
     conclusion: str = ""
 
+    @property
+    def operators(self) -> list[str]:
+        """A scanner gives their names in DICOM's form."""
+        return [spoken(name.strip()) for name in self.operator.split(";") if name.strip()]
+
     def joined(self, other: "StudyDetails") -> "StudyDetails":
         """For two studies that become one. The other fills gaps, and no sentence is lost."""
-        own, more = asdict(self), asdict(other)
+        own, more = vars(self), vars(other)
         values = {name: own[name] or more[name] for name in own}
         for name in NARRATIVE:
             values[name] = "\n\n".join(filter(None, dict.fromkeys([own[name], more[name]])))
@@ -110,6 +120,22 @@ class Study:
         return self.earliest.recorded_at if self.earliest else None
 
     @property
+    def age_years(self) -> int | None:
+        born, day = self.patient.born, self.recorded_at
+        if not born or not day or day.date() < born:
+            return None
+        return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+
+    def given_details(self, site: str = "") -> StudyDetails:
+        """What its files say, which stands for whatever is not typed. `site` is the last resort."""
+        given = StudyDetails()
+        for who in filter(None, (clip.media.identity for clip in self.clips)):
+            body = (who.height_cm, who.weight_kg)
+            names = (who.institution, spoken(who.referrer))
+            given = given.joined(StudyDetails(who.accession, who.operator, *body, *names))
+        return replace(given, site=given.site or site)
+
+    @property
     def folder(self) -> Path | None:
         paths = (clip.media.path for clip in self.clips if clip.fingerprint)
         first = next(paths, None) or next(iter(self.awaited), None)
@@ -134,13 +160,21 @@ def basis_of(
     uid: str, patient: Patient, details: StudyDetails, clips: Iterable[ReviewedClip]
 ) -> str:
     """Names all that a person answers for. No model's answer and no file's place is part of it."""
-    decided = (state_digest(clip.fingerprint, clip.recorded_at, clip.review) for clip in clips)
+    decided = (
+        state_digest(clip.fingerprint, clip.recorded_at, replace(clip.review, mask_outlines=()))
+        for clip in clips
+    )
     return state_digest(uid, patient, details, sorted(decided))
 
 
 def digest(*parts: str) -> str:
     """Release 1.0 made its keys so, and they are still looked up."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def spoken(name: str) -> str:
+    """From DICOM's form."""
+    return " = ".join(_spoken(group) for group in name.split("=") if group)
 
 
 def _spoken(name: str) -> str:

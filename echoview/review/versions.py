@@ -12,6 +12,8 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from echoview.errors import ExportError
 
+PDF_NAME = "report.pdf"
+
 
 @dataclass(frozen=True)
 class Version:
@@ -23,7 +25,12 @@ class Version:
     basis: str  # the study's, as it was then
     archive: Path | None = None  # None until it is in the catalogue
 
-    def files(self, suffix: str = "") -> dict[str, bytes]:
+    @property
+    def signature(self) -> str:
+        moment = self.finalised_at.isoformat(" ", "minutes")
+        return f"Version {self.number}, finalised on {moment} by {self.finalised_by}"
+
+    def files(self, suffix: str | tuple[str, ...] = "") -> dict[str, bytes]:
         """By name; with ".dcm", the DICOM objects. This reads the disk."""
         try:
             with ZipFile(self.archive or "") as kept:

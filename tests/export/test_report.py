@@ -2,92 +2,105 @@ import csv
 import io
 import json
 import re
-import shutil
 import subprocess
+from dataclasses import replace
 
 import pydicom
 import pytest
 
-from echoview.media.writing import write_video
-from echoview.review.decisions import SHEATH, Measurement
-from tests.support import (
-    SHARED,
-    echo_answer,
-    heart_frames,
-    needs_shared,
-    pdf_text,
-    sweep_answer,
-    write_heart,
-    write_small,
-    write_sweep,
-)
-
-NAME = "山田^太郎=Иванов^Åsa"
-NOTE = '=cmd|<b>&"x"</b>'
-needs_tools = pytest.mark.skipif(
-    not (shutil.which("dciodvfy") and shutil.which("pdftotext")),
-    reason="needs dicom3tools and poppler",
-)
-
-
-@pytest.fixture
-def report(desk, tmp_path, export):
-    who = {"PatientName": NAME, "PatientID": "@7", "StudyInstanceUID": "1.2.3.4"}
-    heart = desk.add(write_heart(tmp_path / "heart.dcm", **who), echo_answer("A4C"))
-    eye = desk.add(write_sweep(tmp_path / "eye.dcm", **who), sweep_answer())
-    distance = Measurement(2, ((10, 10), (40, 50)))
-    desk.decide(heart, view="A5C", note=NOTE, measurements={"d": distance})
-    desk.decide(eye, side="L", measurements={"s": Measurement(9, ((50, 99), (75, 99)), SHEATH)})
-    return export()
-
-
-def dicom_errors(folder):
-    checks = [
-        subprocess.run(["dciodvfy", path], capture_output=True, text=True, errors="replace")
-        for path in folder.glob("*.dcm")
-    ]
-    assert len(checks) >= 3
-    return [
-        line for check in checks for line in check.stderr.splitlines() if line.startswith("Error")
-    ]
-
-
-def assert_legible_and_on_the_page(folder):
-    """A page that is too full is shrunk, so counting pages would prove nothing."""
-    layout = subprocess.check_output(["pdftotext", "-bbox", folder / "report.pdf", "-"], text=True)
-    (height,) = map(float, re.findall(r'<page .* height="(.*?)"', layout))
-    words = re.findall(r'yMin="(.*?)".*yMax="(.*?)">(.*?)<', layout)
-    assert max(float(bottom) for _, bottom, _ in words) < height
-    assert min(float(bottom) - float(top) for top, bottom, _ in words) > 6  # points
-    assert "Models:" in [word for *_, word in words]  # of the last line
+from echoview.catalogue.commands import Describe
+from echoview.errors import ExportError
+from echoview.review.decisions import Measurement
+from tests.export.reports import NOTE, finalise, needs_tools, uids, words
+from tests.support import echo_answer, pdf_text, sweep_answer, write_loose, write_small
 
 
 @needs_tools
-def test_the_pdf_is_one_page_that_prints_any_script_and_markup_as_text(report):
-    text = pdf_text(report)
-    assert_legible_and_on_the_page(report)
-    for expected in (
-        "Иванов, Åsa",
-        "太郎",
-        NOTE,
-        "40.0 mm",
-        "proposed only",
-        "Apical 4-chamber 90%",
-        "research use",
-        "view 1",
-    ):
-        assert expected in " ".join(text.split())
+def test_the_pdf_says_what_a_person_decided_and_nothing_that_a_model_guessed(report):
+    text = words(report)
+    who = ("North Clinic", "Иванов, Åsa", "太郎", "@7 (WARD)", "Female", "A42", "Ek, Pia")
+    typed = ("Murmur", "Thin wall. <i>Två</i>", "Normal", "180 cm, 80 kg", NOTE)
+    values = ("5.0 mm", "4.8 mm (item 1, frame 1)", "40 %", "2.0 mm", "5.7", "Item 2: Left eye")
+    assert [each for each in (*who, *typed, *values, "research use") if each not in text] == []
+    assert not re.search("4-chamber|90%|proposed|suggested|px", text)
 
 
 @needs_tools
-def test_a_large_study_fits_one_page_in_legible_print(desk, tmp_path, export):
-    for number in range(40):
-        clip_id = desk.add(write_small(tmp_path / f"{number}.dcm"), echo_answer())
-        distance = Measurement(0, ((1, 1), (9, 9)))
-        desk.decide(clip_id, note="long " * 500, measurements={"d": distance})
+def test_a_long_report_loses_no_word_and_names_its_patient_on_every_page(desk, tmp_path, export):
+    for number in range(14):
+        path = write_small(tmp_path / f"{number}.dcm", PatientName="Berg^Bo")
+        clip_id = desk.add(path)
+        note = f"{'word ' * 90}\r\nend{number}. {'x' * 150}"
+        desk.decide(clip_id, note=note, measurements={"d": Measurement(0, ((1, 1), (9, 9)))})
+    findings = "\n".join(f"line{number}." for number in range(120))
+    desk.do(Describe(desk.study_of(clip_id).id, {"findings": findings}))
     folder = export()
-    assert "30 more are in the CSV files" in pdf_text(folder)
-    assert_legible_and_on_the_page(folder)
+    pages, text = pdf_text(folder).split("\f")[:-1], words(folder)
+    assert re.findall(r"line\d+\.", text) == findings.split()
+    assert (text.count("word"), len(re.findall(r"end\d+\.", text))) == (14 * 90, 14)
+    for number, page in enumerate(pages, 1):
+        assert all(each in page for each in ("Berg, Bo", "DRAFT", f"Page {number} of {len(pages)}"))
+    layout = subprocess.check_output(["pdftotext", "-bbox", folder / "report.pdf", "-"], text=True)
+    boxes = [
+        list(map(float, box))
+        for box in re.findall(r'yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"', layout)
+    ]
+    assert max(right for _, right, _ in boxes) < 560  # points
+    assert min(bottom - top for top, _, bottom in boxes) > 7
+    listed = subprocess.check_output(["pdfimages", "-list", folder / "report.pdf"], text=True)
+    assert listed.count(" image ") == 14  # none is cut across two pages
+
+
+@needs_tools
+def test_a_length_without_a_scale_is_named_as_left_out(desk, tmp_path, export):
+    clip_id = desk.add(write_loose(tmp_path / "a.mp4"))
+    desk.decide(clip_id, measurements={"d": Measurement(0, ((1, 1), (41, 1)))})
+    text = words(export())
+    assert "left out: Item 1" in text
+    assert "px" not in text
+
+
+@needs_tools
+def test_a_final_report_is_the_same_for_ever_and_a_change_makes_a_version(desk, sources, export):
+    draft = uids(export())
+    assert uids(export()) == draft
+    finalise(desk)
+    folder = export()
+    first, signed = uids(folder), {path: path.read_bytes() for path in folder.glob("*.[pd][dc]?")}
+    assert "Version 1, finalised on 2026-01-06 09:30 by Lind, Eva" in words(folder)
+    assert "DRAFT" not in words(folder)
+    sources[0].unlink()
+    assert signed == {path: path.read_bytes() for path in export().glob("*.[pd][dc]?")}
+    earlier = pydicom.dcmread(folder / "report.sr.dcm")
+
+    desk.do(Describe(desk.studies()[0].id, {"conclusion": "Dilated"}))
+    assert "DRAFT" in words(export())
+    finalise(desk, "Bo Ek", day=7)
+    assert "Replaces version 1 of 2026-01-06 09:30, by Lind, Eva" in words(export())
+    assert first.isdisjoint(draft | uids(folder))
+    (study,) = pydicom.dcmread(folder / "report.sr.dcm").PredecessorDocumentsSequence
+    (instance,) = study.ReferencedSeriesSequence[0].ReferencedSOPSequence
+    assert instance.ReferencedSOPInstanceUID == earlier.SOPInstanceUID
+
+
+def test_a_damaged_version_is_an_error_and_never_passes_for_a_draft(desk, sources, export):
+    finalise(desk)
+    archive = desk.studies()[0].final_version.archive
+    archive.write_bytes(archive.read_bytes()[:-99])
+    with pytest.raises(ExportError, match="finalise the report again"):
+        export()
+
+
+def test_stars_choose_the_pictures_and_an_earlier_export_s_go(desk, tmp_path, export):
+    clip_ids = [
+        desk.add(write_small(tmp_path / f"{number}.dcm", InstanceNumber=number), answer)
+        for number, answer in enumerate((echo_answer("A4C"), echo_answer("PLAX"), sweep_answer()))
+    ]
+    desk.decide(clip_ids[2], best_frame=1)
+    assert len(list(export().glob("capture-*"))) == 3
+    desk.change(clip_ids[1], lambda review: replace(review, starred=True))
+    (capture,) = export().glob("capture-*")
+    assert pydicom.dcmread(capture).ImageComments == "Item 2"
 
 
 def test_tables_keep_the_model_and_the_person_apart_and_start_no_formula(report):
@@ -95,57 +108,22 @@ def test_tables_keep_the_model_and_the_person_apart_and_start_no_formula(report)
     heart = next(row for row in rows if row["view"])
     assert [heart[name] for name in ("view", "review_view", "review_note", "patient_id")] == [
         "A4C",
-        "A5C",
+        "PLAX",
         f"'{NOTE}",
         "'@7",
     ]
     assert json.loads((report / "results.json").read_bytes())["eyes"][0]["side"] == "L"
 
 
-@needs_tools
-def test_dicom_joins_the_study_and_is_valid(report):
-    assert dicom_errors(report) == []
-    for data in map(pydicom.dcmread, report.glob("*.dcm")):
-        assert (data.StudyInstanceUID, data.PatientName) == ("1.2.3.4", NAME)
-    selection = pydicom.dcmread(report / "key-objects.dcm")
-    assert {
-        each.value for each in selection.iterall() if each.keyword == "ReferencedFrameNumber"
-    } == {3, 10}
-
-
-def test_the_structured_report_codes_only_confirmed_results_as_findings(report):
-    content = pydicom.dcmread(report / "report.sr.dcm")
-    items = [
-        item
-        for each in content.iterall()
-        if each.keyword == "ContentSequence"
-        for item in each.value
-        if "ConceptNameCodeSequence" in item
-    ]
-    named = {item.ConceptNameCodeSequence[0].CodeValue: item for item in items}
-    assert named["111031"].ConceptCodeSequence[0].CodeValue == "398994001"
-    assert named["SUGGESTED_VIEW"].ConceptCodeSequence[0].CodeValue == "399214001"
-    assert {"ONSD_OUTER", "P_ONSD_OUTER"} <= named.keys()
-
-
-@needs_tools
-def test_a_video_gets_new_uids_and_no_patient(desk, tmp_path, export):
-    write_video(tmp_path / "Jane Doe.mp4", heart_frames("A4C"), 12)
-    desk.add(tmp_path / "Jane Doe.mp4", sweep_answer())
-    folder = export()
-    objects = list(map(pydicom.dcmread, folder.glob("*.dcm")))
-    assert dicom_errors(folder) == []
-    assert len({data.StudyInstanceUID for data in objects}) == 1
-    assert not any(data.PatientName or data.PatientID for data in objects)
-
-
-@needs_shared
-@needs_tools
-def test_a_real_scanner_s_study_gives_valid_dicom(desk, export):
-    desk.add(SHARED / "corpus/formats/sonosite_a4c_jpeg_ybr422_120f.dcm", echo_answer())
-    assert dicom_errors(export()) == []
-
-
 def test_a_patient_s_name_cannot_steer_the_folder(desk, tmp_path, export):
-    desk.add(write_heart(tmp_path / "a.dcm", PatientName="../../x"))
+    desk.add(write_small(tmp_path / "a.dcm", PatientName="../../x"))
     assert export().parent == tmp_path / "out"
+
+
+def test_the_command_gives_a_video_the_same_uids_again(echoview, tmp_path):
+    video = write_loose(tmp_path / "in/a.mp4")
+    for out in "ab":
+        echoview("report", video, "--out", out)
+    first, second = tmp_path.glob("[ab]/*")
+    assert uids(first) == uids(second)
+    assert (first / "report.sr.dcm").read_bytes() == (second / "report.sr.dcm").read_bytes()

@@ -115,7 +115,7 @@ def test_the_exam_can_be_overridden(user, clinic):
 
 
 @pytest.mark.parametrize(
-    ("key", "name", "frames"), [("Ctrl+P", "out.png", 1), ("Ctrl+M", "out.mp4", 12)]
+    ("key", "name", "frames"), [("Ctrl+Shift+P", "out.png", 1), ("Ctrl+M", "out.mp4", 12)]
 )
 def test_a_picture_is_previewed_and_replaces_a_file_only_when_asked(
     user, clinic, tmp_path, monkeypatch, key, name, frames

@@ -1,96 +1,168 @@
-"""The patient, study and source images that new objects refer to."""
+"""What all of a report's objects share: the patient, the study, and how UIDs are made."""
 
 import re
+from collections.abc import Callable
 from copy import deepcopy
+from datetime import datetime
+from enum import Enum
 from typing import Any
 
 from pydicom import Dataset, uid
 
 from echoview import __version__
-from echoview.media.clip import Clip
-from echoview.media.dicom.header import text
-from echoview.media.dicom.reader import header_of
-from echoview.review.clip import ReviewedClip, TimeSource
-from echoview.review.study import Study
+from echoview.export.content import Report
+from echoview.export.dicom.sources import read_headers, uids_of
+from echoview.export.dicom.values import can_hold, one_line, person_name
+from echoview.media.dicom.values import parse_date, parse_time, text
+from echoview.review.clip import TimeSource
+from echoview.review.versions import Version
 
-_DATE, _TIME, _ANY = r"\d{8}", r"\d\d(\d\d(\d\d(\.\d{1,6})?)?)?", ".*"
-# These may be empty, so a malformed value is left out and not passed on.
-_COPIED = {
-    "PatientName": _ANY,
-    "PatientID": _ANY,
-    "PatientBirthDate": _DATE,
-    "PatientSex": "[MFO]",
-    "StudyDate": _DATE,
-    "StudyTime": _TIME,
-    "StudyID": ".{0,16}",
-    "AccessionNumber": ".{0,16}",
-    "ReferringPhysicianName": _ANY,
+
+class Series(Enum):
+    CAPTURES = 901, "key pictures"
+    KEY_OBJECTS = 902, "best frames"
+    STRUCTURED = 903, "results"
+    PDF = 904, "report"
+
+    def __init__(self, number: int, words: str) -> None:
+        self.number, self.words = number, words
+
+    def uid(self, seed: str, *parts: object) -> str:
+        """The series' own; with more parts, that of something in it."""
+        return uid.generate_uid(entropy_srcs=[ascii((seed, self.number, *parts))])
+
+
+def _date(written: str) -> str:
+    day = parse_date(written)
+    return f"{day:%Y%m%d}" if day and day.year >= 1000 else ""
+
+
+def _time(written: str) -> str:
+    if re.fullmatch(r"([01]\d|2[0-3])([0-5]\d([0-5]\d(\.\d{1,6})?)?)?", written):
+        return written
+    clock = parse_time(written)
+    return f"{clock:%H%M%S}" if clock else ""
+
+
+def _matching(form: str) -> Callable[[str], str]:
+    return lambda written: written if re.fullmatch(form, written) else ""
+
+
+_ONE_VALUE, _SHORT = _matching(r"[^\\\x00-\x1f]*"), _matching(r"[^\\\x00-\x1f]{0,16}")
+_DECIMAL = _matching(r"(?=.{1,16}$)\d+(\.\d*)?")
+# Each gives the value in a valid form, or else nothing. The first nine must be there, if empty.
+_COPIED: dict[str, Callable[[str], str]] = {
+    "PatientName": _ONE_VALUE,
+    "PatientID": _ONE_VALUE,
+    "PatientBirthDate": _date,
+    "PatientSex": _matching("[MFO]"),
+    "StudyDate": _date,
+    "StudyTime": _time,
+    "StudyID": _SHORT,
+    "AccessionNumber": _SHORT,
+    "ReferringPhysicianName": _ONE_VALUE,
+    "IssuerOfPatientID": _ONE_VALUE,
+    "StudyDescription": _ONE_VALUE,
+    "EthnicGroup": _SHORT,
+    "PatientBirthTime": _time,
+    "PhysiciansOfRecord": _ONE_VALUE,
+    "NameOfPhysiciansReadingStudy": _ONE_VALUE,
+    "AdmittingDiagnosesDescription": _ONE_VALUE,
+    "AdditionalPatientHistory": str,
+    "PatientComments": str,
+    "PatientAge": _matching(r"\d{3}[DWMY]"),
+    "PatientSize": _DECIMAL,
+    "PatientWeight": _DECIMAL,
 }
-_REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID")
+_REQUIRED = tuple(_COPIED)[:9]
 
 
 class Context:
-    def __init__(self, study: Study) -> None:
-        headers = {
-            clip.id: _header(clip) for clip in study.clips if clip.media.identity and not clip.error
-        }
-        first = next(iter(headers.values()), Dataset())
-        self.study = Dataset()
-        catalogued = _catalogued(study)
-        for keyword, form in _COPIED.items():
-            value = catalogued.get(keyword) or text(first, keyword)
-            setattr(self.study, keyword, value if re.fullmatch(form, value) else "")
-        self.study.StudyInstanceUID = study.uid
-        self.sources = {
-            key: self._reference(header)
-            for key, header in headers.items()
-            if all(text(header, keyword) for keyword in _REFERENCE)
-        }
-        self._series = {number: uid.generate_uid() for number in (901, 902, 903)}
+    def __init__(self, report: Report, version: Version | None, seed: str) -> None:
+        self.report, self.version, self.seed = report, version, seed
+        self.headers, self.remarks = read_headers(report.study), list[str]()
+        self.study = self._patient_and_study()
+        found = {clip_id: uids_of(header) for clip_id, header in self.headers.items()}
+        self.sources = {clip_id: uids for clip_id, uids in found.items() if uids}
+        for clip_id in (clip_id for clip_id in found if clip_id not in self.sources):
+            self._remark(clip_id, "it lacks a UID, so the report's DICOM objects cannot name it")
+        # A draft's content was begun at the examination, and so its date is the same each time.
+        begun = report.study.recorded_at or datetime.now()
+        self.moment = version.finalised_at if version else begun
 
-    def new_instance(self, series_number: int, instance_number: int = 1) -> dict[str, Any]:
+    def new_instance(self, series: Series, number: int = 1) -> dict[str, Any]:
         """The arguments that every highdicom object takes."""
+        state = f"version {self.version.number}" if self.version else "DRAFT"
         return {
-            "series_instance_uid": self._series[series_number],
-            "series_number": series_number,
-            "sop_instance_uid": uid.generate_uid(),
-            "instance_number": instance_number,
+            "series_instance_uid": series.uid(self.seed),
+            "series_number": series.number,
+            "series_description": f"EchoView {series.words}, {state}, research use",
+            "sop_instance_uid": series.uid(self.seed, number),
+            "instance_number": number,
             "manufacturer": "EchoView",
             "software_versions": __version__,
         }
 
-    def _reference(self, header: Dataset) -> Dataset:
-        reference = deepcopy(self.study)
-        for keyword in _REFERENCE:
-            setattr(reference, keyword, text(header, keyword))
-        return reference
+    def evidence(self, images: list[Dataset]) -> list[Dataset]:
+        """highdicom copies the patient from the first, if it knows that one's SOP class."""
+        first = deepcopy(self.study)
+        first.SOPClassUID = uid.SecondaryCaptureImageStorage
+        first.SeriesInstanceUID = first.SOPInstanceUID = Series.CAPTURES.uid(self.seed)
+        return [first, *images]
 
+    def finished(self, data: Dataset) -> Dataset:
+        data.update(self.study)
+        data.ContentDate, data.ContentTime = f"{self.moment:%Y%m%d}", f"{self.moment:%H%M%S}"
+        if site := one_line(self.report.details.site):
+            data.InstitutionName = site
+        for keyword in ("InstanceCreationDate", "InstanceCreationTime"):
+            data.pop(keyword, None)
+        data.pop("ContributingEquipmentSequence", None)  # it would date each export
+        # In the scanner's own character set the name is the same to an archive, byte for byte.
+        own = text(next(iter(self.headers.values()), Dataset()), "SpecificCharacterSet")
+        data.SpecificCharacterSet = own if can_hold(own, data) else "ISO_IR 192"
+        return data
 
-def _catalogued(study: Study) -> dict[str, str]:
-    """Whose study it is comes from the catalogue, whatever has become of its files."""
-    patient, earliest = study.patient, study.earliest
-    values = {
-        "PatientName": patient.name,
-        "PatientID": patient.identifier,
-        "PatientBirthDate": patient.birth_date,
-        "PatientSex": patient.sex,
-        "AccessionNumber": study.details.accession,
-    }
-    identities = (clip.media.identity for clip in study.clips)
-    if who := next(filter(None, identities), None):
-        # An archive wants the name as this study's scanner spelt it.
-        values |= {"PatientName": who.patient_name, "StudyDate": who.study_date}
-    elif earliest and earliest.recorded_at and earliest.time_source != TimeSource.MODIFIED:
-        moment = earliest.recorded_at
-        values |= {"StudyDate": f"{moment:%Y%m%d}", "StudyTime": f"{moment:%H%M%S}"}
-    return values
+    def _patient_and_study(self) -> Dataset:
+        clip_id, header = next(iter(self.headers.items()), ("", Dataset()))
+        known, data = self._catalogued(), Dataset()
+        for keyword, valid in _COPIED.items():
+            written = text(header, keyword)
+            value = valid(known.get(keyword, "")) or valid(written)
+            if value or keyword in _REQUIRED or keyword in header:
+                setattr(data, keyword, value)
+            if valid(written) != written and keyword in _REQUIRED:
+                outcome = "corrected in" if value else "left out of"
+                self._remark(clip_id, f"its {keyword} is not valid, and is {outcome} the report")
+        data.StudyInstanceUID = self.report.study.uid
+        return data
 
+    def _catalogued(self) -> dict[str, str]:
+        """Whose study it is comes from the catalogue, whatever has become of its files."""
+        study = self.report.study
+        patient, details, earliest = study.patient, study.details, study.earliest
+        values = {
+            "PatientName": patient.name,
+            "PatientID": patient.identifier,
+            "IssuerOfPatientID": patient.issuer,
+            "PatientBirthDate": patient.birth_date,
+            "PatientSex": patient.sex,
+            "AccessionNumber": details.accession.strip(),
+        }
+        typed = {
+            "ReferringPhysicianName": person_name(details.referrer),
+            "PatientSize": f"{details.height_cm / 100:g}" if details.height_cm else "",
+            "PatientWeight": f"{details.weight_kg:g}" if details.weight_kg else "",
+        }
+        if who := next(filter(None, (clip.media.identity for clip in study.clips)), None):
+            # An archive wants the study as its scanner wrote it.
+            values |= {"PatientName": who.patient_name, "StudyDate": who.study_date}
+            return values if self.headers else values | {"StudyTime": who.study_time}
+        if earliest and earliest.recorded_at and earliest.time_source != TimeSource.MODIFIED:
+            values["StudyDate"] = f"{earliest.recorded_at:%Y%m%d}"
+            if earliest.time_source != TimeSource.DATE_ONLY:
+                values["StudyTime"] = f"{earliest.recorded_at:%H%M%S}"
+        return values | typed
 
-def _header(clip: ReviewedClip) -> Dataset:
-    clip.media.source.verify()  # which settles whether the file or its kept copy is read
-    return header_of(Clip.of(clip.media, clip.media.source))
-
-
-def frame_number(index: int, evidence: Dataset) -> int | None:
-    """DICOM counts from 1, and allows a number only for an object with several frames."""
-    return index + 1 if "Multi-frame" in uid.UID(evidence.SOPClassUID).name else None
+    def _remark(self, clip_id: str, words: str) -> None:
+        self.remarks.append(f"{self.report.study.by_id[clip_id].media.path.name}: {words}.")

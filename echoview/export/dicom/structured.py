@@ -1,133 +1,120 @@
-"""Views and measurements as a TID 1500 report.
+"""A report after TID 1500, with sections added for the patient and for what a person wrote."""
 
-What no person confirmed has a private code, so that no reader takes it for a finding.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from highdicom import sr
+from highdicom.coding_schemes import CodingSchemeIdentificationItem
 from pydicom import Dataset, uid
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
-from echoview.analysis import Exam
-from echoview.echo.views import view_name
-from echoview.export.dicom.context import Context, frame_number
-from echoview.review.clip import ReviewedClip, Status
-from echoview.review.decisions import BORDERS, Measurement
-from echoview.review.study import Study
+from echoview.export.content import Report
+from echoview.export.dicom.concepts import CONTAINS, container, term_code, text_item, unit_code
+from echoview.export.dicom.context import Context, Series
+from echoview.export.dicom.measurements import Groups
+from echoview.export.dicom.sources import Evidence
+from echoview.export.dicom.values import one_line, person_name
+from echoview.measuring.formulas import HEIGHT, WEIGHT
+from echoview.measuring.names import PRIVATE_SCHEME
+from echoview.review import captions
+from echoview.review.eye_table import reference_line
+from echoview.review.versions import Version
+from echoview.wording import NOTICE
 
-_SCHEME = "99ECHOVIEW"
 _DEVICE_UID = uid.generate_uid(entropy_srcs=["EchoView"])
-_VIEWS = {
-    "PLAX": "399139001",
-    "PA_LAX": "443083000",
-    "PSAX_AV": "399239005",
-    "PSAX_MV": "399036006",
-    "PSAX_PM": "399271003",
-    "PSAX_APEX": "399306005",  # the parent concept; the level follows as a modifier
-    "A4C": "399214001",
-    "A5C": "398994001",
-    "SC4C": "399310008",
-    "A2C": "399232001",
-    "A3C": "399339008",
+_SCHEME = CodingSchemeIdentificationItem(PRIVATE_SCHEME, name="EchoView's own codes")
+_ULTRASOUND = Code("16310003", "SCT", "Diagnostic ultrasonography")
+# A heading from CID 7001, and its element from CID 7002.
+_SECTIONS = {
+    "Indication": (Code("18785-6", "LN", "Indications for Procedure"), codes.DCM.Finding),
+    "Findings": (Code("59776-5", "LN", "Findings"), codes.DCM.Finding),
+    "Conclusion": (Code("55110-1", "LN", "Conclusions"), codes.DCM.Conclusion),
 }
-_SIDES = {"R": codes.SCT.Right, "L": codes.SCT.Left}
-_OPTIC_NERVE = Code("18234004", "SCT", "Optic nerve")
 
 
-def structured_report(context: Context, study: Study, evidence: Mapping[str, Dataset]) -> Dataset:
-    groups = [group for clip in study.clips for group in _groups(clip, evidence.get(clip.id))]
+def structured_report(context: Context, evidence: Evidence) -> Dataset:
+    report, version = context.report, context.version
+    data = sr.ComprehensiveSR(
+        context.evidence(evidence.images),
+        _content(context, evidence),
+        is_complete=bool(version),
+        is_final=bool(version),
+        is_verified=bool(version),
+        record_evidence=False,
+        coding_schemes=[_SCHEME],
+        verifying_observer_name=person_name(version.finalised_by) if version else None,
+        verifying_organization=one_line(report.details.site) or "Not stated",
+        **context.new_instance(Series.STRUCTURED),
+    )
+    if version:
+        data.VerifyingObserverSequence[0].VerificationDateTime = f"{context.moment:%Y%m%d%H%M%S}"
+    if report.study.versions:
+        data.PredecessorDocumentsSequence = [_predecessor(report.study.versions[-1])]
+    return data
+
+
+def _content(context: Context, evidence: Evidence) -> Dataset:
+    """highdicom's own template refuses a report without measurements."""
+    report = context.report
+    root = sr.ContainerContentItem(codes.DCM.ImagingMeasurementReport, False, template_id="1500")
+    modifier = sr.RelationshipTypeValues.HAS_CONCEPT_MOD
+    groups = [item for group in Groups(context, evidence) for item in group]
+    items = [
+        *sr.LanguageOfContentItemAndDescendants(sr.CodedConcept("en", "RFC5646", "English")),
+        *_observers(report),
+        sr.CodeContentItem(codes.DCM.ProcedureReported, _ULTRASOUND, modifier),
+        *container(codes.DCM.ImagingMeasurements, groups),
+        *container(codes.DCM.PatientCharacteristics, _body(report)),
+        *_written(report),
+        *container(codes.DCM.PreviousFindings, _earlier(report)),
+        *container(Code("C0205556", "UMLS", "Qualitative Evaluations"), _comments(report)),
+    ]
+    root.ContentSequence = sr.ContentSequence(items)
+    return root
+
+
+def _observers(report: Report) -> Iterator[sr.ContentItem]:
+    for operator in report.details.operators:
+        person = sr.PersonObserverIdentifyingAttributes(person_name(operator))
+        yield from sr.ObserverContext(codes.DCM.Person, person)
     device = sr.DeviceObserverIdentifyingAttributes(_DEVICE_UID, name="EchoView, research use")
-    content = sr.MeasurementReport(
-        sr.ObservationContext(observer_device_context=sr.ObserverContext(codes.DCM.Device, device)),
-        procedure_reported=Code("16310003", "SCT", "Diagnostic ultrasonography"),
-        imaging_measurements=groups,
-    )
-    return sr.ComprehensiveSR(
-        list(evidence.values()),
-        content,
-        series_description="EchoView results, research use",
-        **context.new_instance(903),
-    )
+    yield from sr.ObserverContext(codes.DCM.Device, device)
 
 
-def _groups(
-    clip: ReviewedClip, image: Dataset | None
-) -> Iterator[sr.MeasurementsAndQualitativeEvaluations]:
-    def group(
-        index: int | None,
-        measurements: list[sr.Measurement],
-        evaluations: list[sr.QualitativeEvaluation],
-    ) -> sr.MeasurementsAndQualitativeEvaluations:
-        number = frame_number(index, image) if image and index is not None else None
-        return sr.MeasurementsAndQualitativeEvaluations(
-            sr.TrackingIdentifier(
-                identifier="".join(filter(str.isprintable, clip.media.path.name))
-            ),
-            finding_sites=[sr.FindingSite(_OPTIC_NERVE, _SIDES.get(clip.side))]
-            if clip.exam == Exam.ONSD
-            else None,
-            measurements=measurements,
-            qualitative_evaluations=evaluations,
-            source_images=[
-                sr.SourceImageForMeasurementGroup(
-                    image.SOPClassUID, image.SOPInstanceUID, [number] if number else None
-                )
-            ]
-            if image
-            else None,
-        )
-
-    yield group(
-        clip.best_frame, [], [sr.QualitativeEvaluation(*pair) for pair in _evaluations(clip)]
-    )
-    for each in clip.measurements.values():
-        yield group(each.frame, [_measurement(clip, each)], [])
+def _body(report: Report) -> Iterator[sr.ContentItem]:
+    for term, amount in ((HEIGHT, report.details.height_cm), (WEIGHT, report.details.weight_kg)):
+        if amount:
+            yield sr.NumContentItem(term_code(term), amount, unit_code(term.unit), None, CONTAINS)
 
 
-def _evaluations(clip: ReviewedClip) -> Iterator[tuple[Code, Code]]:
-    yield _private("STATUS", "Review status"), _private(clip.status.name, clip.status)
-    if clip.view and clip.status == Status.CONFIRMED:
-        yield codes.DCM.ImageView, _view(clip.view)
-        if clip.view == "PSAX_APEX":
-            yield codes.DCM.ImageViewModifier, _private("APEX", "Apical level")
-    if result := clip.view_result:
-        yield (
-            _private("SUGGESTED_VIEW", "View suggested by the model"),
-            _view(result.code) if result.accepted else _private("UNSURE", "unsure"),
-        )
-    if clip.exam == Exam.ONSD and clip.review.plane:
-        yield (
-            _private("PLANE", "Scan plane"),
-            _private(clip.review.plane.upper(), clip.review.plane),
-        )
+def _written(report: Report) -> Iterator[sr.ContentItem]:
+    for name, text in report.narrative.items():
+        heading, element = _SECTIONS[name]
+        yield from container(heading, [text_item(element, text)])
 
 
-def _measurement(clip: ReviewedClip, measurement: Measurement) -> sr.Measurement:
-    name, length = codes.SCT.Length, clip.length(measurement)
-    if measurement.is_sheath:
-        code, meaning = (
-            f"ONSD_{measurement.border.upper()}",
-            f"ptic nerve sheath diameter, {BORDERS[measurement.border]}",
-        )
-        name = (
-            _private(code, f"O{meaning}")
-            if measurement.confirmed
-            else _private(f"P_{code}", f"Proposed o{meaning}")
-        )
-    if length.mm is None:
-        return sr.Measurement(name, round(length.px, 1), Code("{pixels}", "UCUM", "pixels"))
-    return sr.Measurement(name, round(length.mm, 1), codes.UCUM.Millimeter)
+def _earlier(report: Report) -> Iterator[sr.ContentItem]:
+    """As text, so that no reader takes them for this study's values."""
+    for sitting in (each for each in report.over_time if each.study_id != report.study.id):
+        for time, eye, values, mean in map(captions.trend_row, sitting.eyes):
+            line = f"ONSD at {time}. {eye}, in mm: {values}" + f"; mean {mean}" * bool(mean)
+            yield text_item(codes.DCM.PreviousFinding, line)
 
 
-def _view(code: str) -> Code:
-    return (
-        Code(_VIEWS[code], "SCT", view_name(code))
-        if code in _VIEWS
-        else _private(code, view_name(code))
-    )
+def _comments(report: Report) -> Iterator[sr.ContentItem]:
+    warnings = [f"{each.title}. {line}" for each in report.figures for line in each.warnings]
+    measured = any(clip.confirmed_sheaths for clip in report.study.clips)
+    reference = reference_line(report.preferences.reference_mm) * measured
+    referrer = f"Referred by {report.details.referrer}" * bool(report.details.referrer)
+    for line in filter(None, (referrer, *report.limits, *warnings, reference, NOTICE)):
+        yield text_item(codes.DCM.Comment, line)
 
 
-def _private(value: str, meaning: str) -> Code:
-    return Code(value, _SCHEME, str(meaning))
+def _predecessor(version: Version) -> Dataset:
+    study, series, instance = Dataset(), Dataset(), Dataset()
+    instance.ReferencedSOPClassUID = uid.ComprehensiveSRStorage
+    instance.ReferencedSOPInstanceUID = Series.STRUCTURED.uid(version.id, 1)
+    series.SeriesInstanceUID = Series.STRUCTURED.uid(version.id)
+    series.ReferencedSOPSequence = [instance]
+    study.StudyInstanceUID, study.ReferencedSeriesSequence = version.study_uid, [series]
+    return study

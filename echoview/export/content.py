@@ -1,0 +1,143 @@
+"""What a report says. The PDF and the structured report are two forms of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from echoview.echo.views import NAMES, OTHER
+from echoview.errors import MediaError
+from echoview.export.figures import Figure, as_decided, chosen_frames, item_title
+from echoview.measuring.worksheet import Worksheet
+from echoview.review.clip import ReviewedClip
+from echoview.review.eyes import Sitting, sittings, trend
+from echoview.review.files import with_files_checked
+from echoview.review.preferences import Preferences
+from echoview.review.study import Study, StudyDetails
+from echoview.review.worksheet import worksheet_of
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    study: Study  # each clip as decided, and with its error if it gives no picture
+    basis: str  # the study's, with all that was decided
+    figures: tuple[Figure, ...] = ()
+    over_time: tuple[Sitting, ...] = ()
+    preferences: Preferences = field(default_factory=Preferences)
+
+    def retyped(self, study: Study) -> "Report":
+        """For a study in which only the details have changed, so that nothing is drawn again."""
+        return replace(self, study=replace(study, clips=self.study.clips), basis=study.basis)
+
+    @cached_property
+    def details(self) -> StudyDetails:
+        return self.study.details.joined(self.study.given_details(self.preferences.site))
+
+    @cached_property
+    def sheet(self) -> Worksheet:
+        return worksheet_of(self.study)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each clip's item number, by its id."""
+        return {clip.id: number for number, clip in enumerate(self.study.clips, 1)}
+
+    @cached_property
+    def views(self) -> dict[str, list[int]]:
+        """The items of each confirmed view."""
+        found = {
+            code: [self.numbers[clip.id] for clip in self.study.clips if code in clip.views]
+            for code in NAMES
+            if code != OTHER
+        }
+        return {code: numbers for code, numbers in found.items() if numbers}
+
+    @property
+    def title(self) -> str:
+        heart = self.views or self.sheet.measured
+        nerve = any(clip.confirmed_sheaths or clip.review.unmeasurable for clip in self.study.clips)
+        if bool(heart) == nerve:
+            return "Ultrasound report"
+        return "Echocardiography report" if heart else "Optic nerve sheath report"
+
+    @property
+    def narrative(self) -> dict[str, str]:
+        details = self.details
+        parts = {
+            "Indication": details.indication,
+            "Findings": details.findings,
+            "Conclusion": details.conclusion,
+        }
+        return {heading: text.strip() for heading, text in parts.items() if text.strip()}
+
+    @property
+    def notes(self) -> list[tuple[str, str]]:
+        noted = (clip for clip in self.study.clips if clip.review.note.strip())
+        return [(self.name_of(clip), clip.review.note.strip()) for clip in noted]
+
+    @cached_property
+    def limits(self) -> list[str]:
+        """What the reader must know is not in it."""
+        clips, sheet = self.study.clips, self.sheet
+        unscaled = [
+            clip.id
+            for clip in clips
+            for sheath in clip.confirmed_sheaths
+            if clip.length(sheath).mm is None
+        ]
+        left_out = {*unscaled, *(entry.clip_id for entry in sheet.without_value)}
+        lists = {
+            "No measurable frame": [
+                self.name_of(clip) for clip in clips if clip.review.unmeasurable
+            ],
+            "Measured without a scale or a value, and so left out": [
+                self.name_of(clip) for clip in clips if clip.id in left_out
+            ],
+            "Pictures may be lacking from files that are missing, changed or unreadable": [
+                f"{clip.media.path.name} (item {self.numbers[clip.id]})"
+                for clip in clips
+                if clip.error
+            ],
+        }
+        simulated = ["This study holds simulated clips."] * any(c.media.simulated for c in clips)
+        listed = [f"{lead}: {'; '.join(items)}." for lead, items in lists.items() if items]
+        return [*simulated, *sheet.withheld, *listed]
+
+    @property
+    def problems(self) -> list[str]:
+        errors = filter(None, (clip.error for clip in self.study.clips))
+        return [f"{error} The report is written without it." for error in errors]
+
+    def name_of(self, clip: ReviewedClip) -> str:
+        return item_title(clip, self.numbers[clip.id])
+
+
+def compose(study: Study, others: Iterable[Study], preferences: Preferences) -> Report:
+    """This reads the files. Of `others`, the same patient's give the ONSD over time."""
+    checked = with_files_checked(study)
+    numbers = {clip_id: number for number, clip_id in enumerate(study.by_id, 1)}
+    figures, errors = [], {}
+    for clip, index in chosen_frames(checked):
+        try:
+            figures.append(Figure.drawn(clip, numbers[clip.id], index))
+        except MediaError as error:
+            errors[clip.id] = str(error)
+    clips = (
+        replace(as_decided(clip), error=clip.error or errors.get(clip.id)) for clip in checked.clips
+    )
+    decided = replace(study, clips=tuple(clips))
+    return Report(decided, study.basis, tuple(figures), _over_time(study, others), preferences)
+
+
+def _over_time(study: Study, others: Iterable[Study]) -> tuple[Sitting, ...]:
+    """Up to this study's last value. One sitting alone is no trend."""
+    if not (own := sittings(study)):
+        return ()
+    same_patient = (
+        other
+        for other in others
+        if other.id != study.id and study.patient.id and other.patient.id == study.patient.id
+    )
+    found = tuple(
+        each for each in trend([study, *same_patient]) if each.recorded_at <= own[-1].recorded_at
+    )
+    return found if len(found) > 1 else ()

@@ -1,0 +1,59 @@
+"""Codes, and the smallest parts of a structured report."""
+
+from collections.abc import Iterable
+
+from highdicom import sr
+from pydicom.sr.codedict import codes
+from pydicom.sr.coding import Code
+
+from echoview.echo.views import view_name
+from echoview.export.dicom.values import free_text
+from echoview.measuring.names import PRIVATE_SCHEME, Term
+from echoview.measuring.units import Unit
+
+CONTAINS = sr.RelationshipTypeValues.CONTAINS
+SIDES = {"R": codes.SCT.Right, "L": codes.SCT.Left}
+OPTIC_NERVE = Code("18234004", "SCT", "Optic nerve")
+_VIEWS = {
+    "PLAX": "399139001",
+    "PA_LAX": "443083000",
+    "PSAX_AV": "399239005",
+    "PSAX_MV": "399036006",
+    "PSAX_PM": "399271003",
+    "PSAX_APEX": "399306005",  # the parent concept; the level follows as a modifier
+    "A4C": "399214001",
+    "A5C": "398994001",
+    "SC4C": "399310008",
+    "A2C": "399232001",
+    "A3C": "399339008",
+}
+
+
+def private(value: str, meaning: str) -> Code:
+    return Code(value, PRIVATE_SCHEME, meaning)
+
+
+def view_code(view: str) -> Code:
+    name = view_name(view)
+    return Code(_VIEWS[view], "SCT", name) if view in _VIEWS else private(view, name)
+
+
+def term_code(term: Term) -> Code:
+    return Code(term.code.value, term.code.scheme, term.title)
+
+
+def unit_code(unit: Unit) -> Code:
+    return Code(unit.ucum, "UCUM", unit.ucum.strip("{}"))
+
+
+def text_item(
+    name: Code, text: str, relationship: sr.RelationshipTypeValues = CONTAINS
+) -> sr.TextContentItem:
+    return sr.TextContentItem(name, free_text(text), relationship)
+
+
+def container(name: Code, items: Iterable[sr.ContentItem]) -> list[sr.ContentItem]:
+    """None at all, if it would be empty."""
+    made = sr.ContainerContentItem(name, is_content_continuous=False, relationship_type=CONTAINS)
+    made.ContentSequence = sr.ContentSequence(list(items))
+    return [made] if made.ContentSequence else []

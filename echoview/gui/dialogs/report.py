@@ -1,0 +1,172 @@
+"""The report as it will be read, beside its form. Here it is printed, saved and finalised."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea
+
+from echoview.export.content import Report, compose
+from echoview.export.document import Document
+from echoview.export.page import document
+from echoview.export.pdf import Pages
+from echoview.gui.dialogs.finalise import FinaliseDialog
+from echoview.gui.dialogs.sheets import Sheets, print_pages
+from echoview.gui.panels.report_form import ReportForm
+from echoview.gui.parts import Parts
+from echoview.gui.widgets import Choice, button, column, label, open_dialog, row
+from echoview.gui.work.lane import Job
+from echoview.review.captions import study_title
+from echoview.review.study import Study
+from echoview.review.versions import Version
+
+_TYPING_PAUSE_MS = 250
+
+
+class ReportDialog(QDialog):
+    def __init__(self, parts: Parts, study: Study) -> None:
+        super().__init__(parts.window)
+        self._session, self._exporter, self._study = parts.session, parts.exporter, study
+        self._chosen_id, self._lost_ids = "", set[str]()  # of versions
+        self._asked: object = None  # all that the pages on screen, or on their way, depend on
+        self._drawn: tuple[object, Report] | None = None
+        self._job = Job(self._exporter.lane)
+        self._when_ready: Callable[[], object] | None = None
+        self.document: Document | None = None  # None while the pages are out of date
+        self.form, self.sheets = ReportForm(parts.session), Sheets()
+        self.versions, self.said = Choice({}, self._choose), label(role="muted", wrap=True)
+        self.buttons = {
+            "print": button("Print…", self.print),
+            "pdf": button("Save PDF…", self._save),
+            "export": button("Export all…", self._exporter.report),
+            "finalise": button("Finalise…", self.finalise, "primary"),
+        }
+        self._later = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._later.timeout.connect(self._build)
+        self._lay_out()
+        self._session.changed.connect(self._refresh)
+        for news in (self._session.hint, self._session.problem):
+            news.connect(self.said.setText)  # the window's own places for them are hidden
+        self.finished.connect(self._stop)
+        self._refresh()
+        self._build()
+
+    def print(self) -> None:
+        if self.document and self.sheets.pages:
+            print_pages(self.sheets.pages, self)
+        else:
+            self._when_ready = self.print
+
+    def finalise(self) -> None:
+        """What is signed is the draft on screen, whatever changes while the name is typed."""
+        if not self.document:
+            self._when_ready = self.finalise
+        elif self._drawn and not self._version:
+            dialog = FinaliseDialog(self._study, self._session.preferences.signer, self)
+            dialog.signed.connect(partial(self._exporter.finalise, self._drawn[1]))
+            open_dialog(dialog)
+
+    @property
+    def _version(self) -> Version | None:
+        """The one on screen; None for the draft."""
+        chosen = (each for each in self._study.versions if each.id == self._chosen_id)
+        version = next(chosen, self._study.final_version)
+        return version if version and version.id not in self._lost_ids else None
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle(f"Report: {study_title(self._study)[:120]}")
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        scroll.setWidget(self.sheets)
+        self.form.setFixedWidth(400)
+        below = row(self.said, *self.buttons.values(), button("Close", self.reject))
+        below.setStretch(0, 1)
+        self.setLayout(column(row(self.form, column(self.versions, scroll)), below, margin=10))
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+        self.resize(QSize(1290, 1100).boundedTo(self.screen().availableSize() - QSize(40, 60)))
+        self.form.texts["findings"].setFocus()
+
+    def _choose(self, version_id: str) -> None:
+        self._chosen_id = version_id
+        self._refresh()
+        self._build()
+
+    def _refresh(self) -> None:
+        study = self._session.study
+        if not study or study.id != self._study.id:
+            self.reject()
+            return
+        if study.basis != self._study.basis:
+            self._chosen_id = ""  # whoever types wants to see the draft
+        self._study = study
+        version = self._version
+        asked = version or (study.basis, study.next_number, self._pictured())
+        if asked != self._asked:
+            self._asked, self.document = asked, None
+            self._job.cancel()
+            self._later.start()
+            self._offer_versions()
+        self._enable()
+
+    def _pictured(self) -> object:
+        """All of a draft but its details."""
+        session = self._session
+        others = [other.revision for other in session.other_studies]
+        return self._study.clips, others, session.preferences.site, session.preferences.reference_mm
+
+    def _offer_versions(self) -> None:
+        study, final = self._study, self._study.final_version
+        kept = [each for each in reversed(study.versions) if each.id not in self._lost_ids]
+        offered = {} if final in kept else {"": f"Draft of version {study.next_number}"}
+        self.versions.offer(offered | {each.id: each.signature for each in kept})
+        self.versions.show_value(self._version.id if self._version else "")
+
+    def _enable(self) -> None:
+        ready, version = self.document is not None, self._version
+        for name in ("print", "pdf"):
+            self.buttons[name].setEnabled(ready)
+        self.buttons["finalise"].setEnabled(ready and not version)
+        self.buttons["export"].setEnabled(version in (None, self._study.final_version))
+
+    def _build(self) -> None:
+        self._later.stop()
+        self._job.cancel()
+        study, version, pictured, drawn = self._study, self._version, self._pictured(), self._drawn
+        others, preferences = self._session.other_studies, self._session.preferences
+
+        def work(_: Job) -> tuple[Document, tuple[object, Report] | None]:
+            if version:
+                return Document.from_files(version.files()), drawn
+            same = drawn and drawn[0] == pictured
+            report = (
+                drawn[1].retyped(study) if drawn and same else compose(study, others, preferences)
+            )
+            return document(report), (pictured, report)
+
+        self._job = self._exporter.lane.submit(work, lambda built: self._show(*built), self._fail)
+
+    def _show(self, built: Document, drawn: tuple[object, Report] | None) -> None:
+        self.document, self._drawn = built, drawn
+        self.sheets.show_pages(Pages(built))
+        self._enable()
+        action, self._when_ready = self._when_ready, None
+        if action:
+            action()
+
+    def _fail(self, problem: str) -> None:
+        self.said.setText(problem)
+        self.sheets.show_pages(None)
+        self._when_ready = None
+        if version := self._version:  # the draft takes its place, and can be finalised again
+            self._lost_ids.add(version.id)
+            self._choose("")
+
+    def _save(self) -> None:
+        if self.document:
+            self._exporter.pdf(self._study, self._version, self.document)
+
+    def _stop(self) -> None:
+        self._session.changed.disconnect(self._refresh)
+        self._later.stop()
+        self._job.cancel()

@@ -1,0 +1,34 @@
+"""What a person should know before they finalise a report. None of it forbids that."""
+
+from echoview.review.eyes import unscaled_count
+from echoview.review.study import Study
+from echoview.review.worksheet import worksheet_of
+
+
+def loose_ends(study: Study) -> list[str]:
+    clips = study.clips
+    lacking = {
+        "No patient is named.": not study.patient.named,
+        "There is no conclusion.": not study.details.conclusion.strip(),
+    }
+    counts = {
+        "Clips that are not settled, whose views go unnamed": sum(
+            not clip.settled for clip in clips
+        ),
+        "Proposed calipers that are not confirmed, and so are left out": sum(
+            not each.confirmed for clip in clips for each in clip.measurements.values()
+        ),
+        "Measurements without a scale or a value, which are left out": (
+            len(worksheet_of(study).without_value) + unscaled_count([study])
+        ),
+        "Measured sweeps whose eye is not set": sum(
+            bool(clip.confirmed_sheaths) and not clip.side for clip in clips
+        ),
+        "Files that are missing, changed or unreadable": (
+            sum(bool(clip.error) for clip in clips) + len(study.awaited)
+        ),
+    }
+    return [
+        *(words for words, lacks in lacking.items() if lacks),
+        *(f"{words}: {count}." for words, count in counts.items() if count),
+    ]

@@ -1,0 +1,126 @@
+import pytest
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtPrintSupport import QPrintDialog
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from echoview.gui.dialogs.finalise import FinaliseDialog
+from echoview.gui.dialogs.report import ReportDialog
+from echoview.gui.panels.report_form import ReportForm
+from tests.support import needs_poppler, pdf_text, write_small
+
+
+@pytest.fixture
+def user(start, desk, tmp_path):
+    user = start()
+    user.session.stop()
+    for name in ("Berg^Bo", "Åberg^Anna"):
+        clip_id = desk.add(write_small(tmp_path / f"{name}.dcm", PatientName=name))
+        user.session.open_study(desk.study_of(clip_id).id)
+        user.settle()
+    return user
+
+
+def write(user, text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+    user.settle()
+
+
+def shown(user, dialog, text):
+    user.wait(lambda: dialog.document and text in dialog.document.html)
+
+
+def sign(user, dialog, name):
+    user.click(dialog.buttons["finalise"])
+    asked = user.dialog(FinaliseDialog)
+    QTest.keyClicks(asked.name, name + "\r")
+    user.settle()
+
+
+def test_typing_sets_off_no_shortcut_and_stays_with_its_patient(user, desk):
+    before = user.clip.review
+    user.press("F4")
+    write(user, "Normal size, 1 star.")
+    user.choose("body")
+    write(user, "1,72 m")
+    user.press("Return")
+    write(user, "700")
+    form, details = user.window.findChild(ReportForm), desk.study_of(user.clip.id).details
+    assert (details.findings, details.height_cm, details.weight_kg) == (
+        "Normal size, 1 star.",
+        172,
+        None,
+    )
+    assert "weight is not used" in form.fault.text()
+    assert user.clip.review == before
+    user.choose("study")
+    user.press("F4", "Ctrl+Z")
+    assert (form.texts["findings"].toPlainText(), form.lines["weight_kg"].text()) == ("", "")
+    assert not desk.study_of(user.clip.id).details.findings
+
+
+@needs_poppler
+def test_a_report_is_read_signed_changed_and_signed_again(user, desk, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (f"{tmp_path}/report", ""))
+    user.press("Ctrl+R")
+    dialog = user.dialog(ReportDialog)
+    QTest.keyClicks(dialog.form.texts["conclusion"], "Normal")
+    shown(user, dialog, "Normal")
+    sign(user, dialog, "Eva Lind")
+    shown(user, dialog, "by Eva Lind")
+    assert desk.study_of(user.clip.id).final
+    assert sorted(each.state for each in desk.listing()) == ["draft", "final"]
+    assert not dialog.buttons["finalise"].isEnabled()
+
+    QTest.keyClicks(dialog.form.texts["findings"], "Later")
+    shown(user, dialog, "DRAFT")
+    assert [each.state for each in desk.listing()] == ["draft", "draft"]
+    sign(user, dialog, "Bo Ek")
+    shown(user, dialog, "Version 2")
+    QTest.keySequence(dialog.versions, "Down")
+    shown(user, dialog, "Version 1,")
+    user.click(dialog.buttons["pdf"])
+    assert "by Eva Lind" in pdf_text(tmp_path)
+    assert "Later" not in pdf_text(tmp_path)
+
+
+def test_a_change_while_the_name_is_typed_is_not_signed(user, desk):
+    user.press("Ctrl+Shift+R")
+    asked = user.dialog(FinaliseDialog)
+    assert "no conclusion" in asked.loose_ends.text()
+    desk.decide(user.clip.id, note="from another window")
+    QTest.keyClicks(asked.name, "Eva Lind\r")
+    user.settle()
+    assert "changed meanwhile" in user.problems
+    assert not desk.study_of(user.clip.id).versions
+
+
+def test_a_version_whose_file_is_lost_can_be_finalised_again(user):
+    user.press("Ctrl+R")
+    shown(user, dialog := user.dialog(ReportDialog), "DRAFT")
+    sign(user, dialog, "Eva Lind")
+    dialog.reject()
+    user.session.study.final_version.archive.unlink()
+    user.choose("report")
+    shown(user, dialog := user.dialog(ReportDialog), "DRAFT")
+    assert "cannot be read" in dialog.said.text()
+    sign(user, dialog, "Eva Lind")
+    assert user.session.study.final_version.number == 2
+
+
+@pytest.fixture
+def no_printers(qapp):
+    """Without its plug-ins Qt asks no print server, and prints to a file."""
+    paths = QCoreApplication.libraryPaths()
+    QCoreApplication.setLibraryPaths([])
+    yield
+    QCoreApplication.setLibraryPaths(paths)
+
+
+@needs_poppler
+def test_the_report_prints(user, tmp_path, no_printers):
+    user.press("Ctrl+P")
+    asked = user.dialog(QPrintDialog)
+    asked.printer().setOutputFileName(str(tmp_path / "report.pdf"))
+    asked.done(QPrintDialog.DialogCode.Accepted)
+    assert "Åberg, Anna" in pdf_text(tmp_path)
