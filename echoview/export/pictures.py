@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from echoview.arrays import Array, Picture, Point
+from echoview.errors import ExportError
 from echoview.media.clip import UNTIMED_FPS
-from echoview.media.field import find_field
 from echoview.media.writing import write_video
 from echoview.review import captions
 from echoview.review.clip import ReviewedClip
 from echoview.review.figures import Figure, Ink, figures_of, tag_boxes
+from echoview.review.masks import mask_of
 from echoview.runtime.feed import Progress, unwatched
 
 _TEXT = (235, 238, 242)
@@ -35,11 +36,7 @@ class Annotator:
 
     def __init__(self, clip: ReviewedClip, *, deidentify: bool = False) -> None:
         self._clip, media = clip, clip.media
-        self._mask: Array | None = None
-        if deidentify:
-            field = find_field(media)
-            # Without a scan there is nothing that is safe to show.
-            self._mask = field.mask(media.height, media.width) * np.uint8(field.found)
+        self._mask = _kept_pixels(clip) if deidentify else None
         zoom = max(1, _LEAST_WIDTH / max(media.width, media.height * media.pixel_aspect))
         self._size = np.maximum(
             np.round(np.array([media.width, media.height * media.pixel_aspect]) * zoom), 1
@@ -123,6 +120,15 @@ class Annotator:
                 stroke(np.array([point - arm, point + arm]))
         for point in zoomed(figure.dots):
             stroke(np.array([point, point]), 6)
+
+
+def _kept_pixels(clip: ReviewedClip) -> Array:
+    mask = mask_of(clip)
+    if mask.doubt:
+        raise ExportError(
+            f"{clip.media.path.name} cannot be de-identified yet. {mask.doubt} Draw its mask."
+        )
+    return mask.pixels(clip.media.height, clip.media.width)
 
 
 def _dashes(points: Array, length: float) -> list[Array]:

@@ -113,7 +113,7 @@ class ReviewedClip:
     def is_analysed_by(self, version: str) -> bool:
         return any(each.inputs == self.inputs(version) for each in self.answers.values())
 
-    @property
+    @cached_property
     def analysis(self) -> Analysis | None:
         """The latest that suits the exam. It stands until a new scale or model has given one."""
         asked, automatic = self.answers.get(self.review.exam), self.answers.get("auto")
@@ -122,11 +122,11 @@ class ReviewedClip:
         suits = automatic and self.review.exam in ("", automatic.analysis.exam)
         return automatic.analysis if automatic and suits else None
 
-    @property
+    @cached_property
     def mode(self) -> Mode:
         return Mode(self.review.mode or self.media.mode)
 
-    @property
+    @cached_property
     def view_result(self) -> ViewResult | None:
         """A strip has no view to guess."""
         has_view = self.exam == Exam.ECHO and not self.mode.is_strip
@@ -136,7 +136,7 @@ class ReviewedClip:
     def onsd_result(self) -> OnsdResult | None:
         return self.analysis.onsd if self.analysis and self.exam == Exam.ONSD else None
 
-    @property
+    @cached_property
     def exam(self) -> Exam | None:
         """A decision implies its exam, so that a new model cannot hide it."""
         review = self.review
@@ -147,7 +147,7 @@ class ReviewedClip:
             return Exam.ONSD
         return self.analysis.exam if self.analysis else None
 
-    @property
+    @cached_property
     def view(self) -> str | None:
         """Confirmed or accepted; None while it is unsure. Of several, the one held longest."""
         if self.review.view and self.exam == Exam.ECHO:
@@ -299,9 +299,6 @@ class ReviewedClip:
         flat = region and not region.kind.is_strip
         return measure(self.regions if flat else (), measurement.start, measurement.end)
 
-    def nerve_length(self, sheath: Measurement) -> Length | None:
-        return measure(self.regions, *sheath.crossed_nerve) if sheath.crossed_nerve else None
-
     def offset(self, measurement: Measurement) -> Length | None:
         """From the retina to the calipers."""
         (x0, y0), (x1, y1) = measurement.start, measurement.end
@@ -309,7 +306,7 @@ class ReviewedClip:
             self.regions, measurement.retina, ((x0 + x1) / 2, (y0 + y1) / 2)
         )
 
-    @property
+    @cached_property
     def status(self) -> Status:
         if self._is_decided():
             return Status.CONFIRMED
@@ -318,7 +315,7 @@ class ReviewedClip:
         lacks_view = self.exam == Exam.ECHO and not self.view and not self.mode.is_strip
         return Status.UNSURE if lacks_view or self.exam_unsure else Status.SUGGESTED
 
-    @property
+    @cached_property
     def settled(self) -> bool:
         """Nothing is left to decide. A strip needs no view."""
         return self.status == Status.CONFIRMED or (self.mode.is_strip and self.exam != Exam.ONSD)
