@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, QPlainTextEdit
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from echoview.gui.panels.banner import Banner
 from echoview.gui.panels.clip_list import ClipList
@@ -15,7 +15,7 @@ from echoview.gui.reviewer import Reviewer
 from echoview.gui.state.session import Session
 from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
-from echoview.gui.widgets import open_dialog
+from echoview.gui.widgets import TEXT_FIELDS, open_dialog
 from echoview.gui.work.player import Player
 
 if TYPE_CHECKING:
@@ -65,8 +65,13 @@ class Parts:
         self.exporter.picture(self.player.index, suffix)
 
     def compare(self) -> None:
+        """The selected clips, if there are several."""
         self.clips.show_list()
-        self.stage.split_further()
+        if len(clips := self.session.clips) > 1:
+            self.session.select_clip(clips[0].id)
+            self.stage.set_side_by_side(clips)
+        else:
+            self.stage.split_further()
 
     def compare_earlier(self) -> None:
         self.clips.show_list()
@@ -80,9 +85,7 @@ class Parts:
 
     def escape(self) -> None:
         calipers = self.stage.pane.picture.calipers
-        typing = isinstance(
-            self.window.focusWidget(), QAbstractSpinBox | QLineEdit | QPlainTextEdit
-        )
+        typing = isinstance(self.window.focusWidget(), TEXT_FIELDS)
         if not (calipers.tool or calipers.draft or typing):
             self.banner.dismiss()
         calipers.arm(None)

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QImage, QPixmap, QPixmapCache, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QDialog,
@@ -14,7 +15,9 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
+    QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -24,6 +27,7 @@ from echoview.arrays import Picture
 from echoview.review.clip import ReviewedClip
 
 Part = QWidget | QLayout | None  # None is stretch
+TEXT_FIELDS = (QAbstractSpinBox, QLineEdit, QPlainTextEdit)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from echoview.analysis import Exam
@@ -25,7 +25,7 @@ from echoview.gui.reviewer import Reviewer
 from echoview.gui.state.session import Session
 from echoview.gui.viewer.stage import Stage
 from echoview.gui.viewer.transport import Transport
-from echoview.gui.widgets import boxed, column, message
+from echoview.gui.widgets import TEXT_FIELDS, boxed, column, message
 from echoview.gui.work.lane import Lane
 
 if TYPE_CHECKING:
@@ -86,6 +86,15 @@ class Window(QMainWindow):
         if text not in self.banner.problems:
             self.banner.add(text)
             message(self, text)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # A line of text leaves Enter to the shortcuts, where it would confirm a clip.
+            entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            if entering and isinstance(self.focusWidget(), TEXT_FIELDS):
+                event.accept()
+                return True
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -182,15 +191,16 @@ class Window(QMainWindow):
         self.inspector.view.named.connect(self.parts.reviewer.name_view)
         self.inspector.view.looped.connect(self.parts.reviewer.loop_stretch)
         self.stage.moved.connect(lambda: self.inspector.view.show_scope(self.stage.pane.stretch))
-        self.inspector.currentChanged.connect(lambda tab: tab and self.clips.show_list())
+        self.inspector.currentChanged.connect(self._leave_grid_for_work)
         self._offer_popup(self.clips.view, CLIP_POPUP)
         for pane in self.stage.panes:
             self._offer_popup(pane.picture, PICTURE_POPUP)
             pane.touched.connect(session.stay)
-            pane.picture.calipers.changed.connect(self._make_room_to_measure)
+            pane.picture.calipers.changed.connect(self._leave_grid_for_work)
         self.inspector.decided.connect(lambda values: session.set(**values))
         self.stage.failed.connect(session.faults.report)
         session.problem.connect(self.banner.add)
+        session.faults.forgotten.connect(self.banner.remove)
         session.selected.connect(self._follow)
         session.changed.connect(self._enable)
         session.changed.connect(self._finish_closing, Qt.ConnectionType.QueuedConnection)
@@ -218,8 +228,10 @@ class Window(QMainWindow):
         self.stage.stand_beside_grid(self.clips.is_grid)
         self._enable()
 
-    def _make_room_to_measure(self) -> None:
-        if self.clips.is_grid and self.stage.pane.picture.calipers.tool:
+    def _leave_grid_for_work(self) -> None:
+        """Measuring and the inspector's other tabs need the room."""
+        working = self.stage.pane.picture.calipers.tool or self.inspector.currentIndex()
+        if self.clips.is_grid and working:
             self.clips.show_list()
 
     def _lay_out(self) -> None:

@@ -10,7 +10,7 @@ from echoview.echo.doubt import REASONS
 from echoview.echo.views import family_name, view_name
 from echoview.media.regions import Mode
 from echoview.review.clip import NamedStretch, ReviewedClip, Status, TimeSource
-from echoview.review.decisions import BORDERS, SIDES, Measurement
+from echoview.review.decisions import BORDERS, SIDES
 from echoview.review.eyes import Eye, sittings
 from echoview.review.study import Patient, Study
 from echoview.review.sweep_remarks import sheath_is_unclear
@@ -112,10 +112,6 @@ def _sweep_finding(clip: ReviewedClip) -> str:
     return "no measurable frame" if clip.onsd_result or clip.review.unmeasurable else ""
 
 
-def value(clip: ReviewedClip, measurement: Measurement) -> str:
-    return clip.caption(measurement)
-
-
 def frame_span(stretch: NamedStretch) -> str:
     return f"{stretch.start + 1} to {stretch.stop}"
 
@@ -163,8 +159,8 @@ def passages(clip: ReviewedClip) -> list[Passage]:
     count, result = clip.media.frame_count, clip.view_result
     if not result and not clip.views:
         return []
-    parts = (*(result.segments if result else ()), *clip.stretches)
-    edges = {0, count, *(min(at, count) for each in parts for at in (each.start, each.stop))}
+    edges = {0, count, *(min(each.stop, count) for each in (result.segments if result else ()))}
+    edges |= {min(at, count) for each in clip.stretches for at in (each.start, each.stop)}
     found = []
     for said, group in groupby(pairwise(sorted(edges)), lambda span: said_at(clip, span[0])):
         spans = list(group)

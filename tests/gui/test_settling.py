@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from echoview.analysis import Analysis, Analyzer, Exam
 from echoview.review.captions import title
@@ -192,3 +193,22 @@ def test_clips_are_filtered_by_mode_and_compared_under_their_numbers(user, study
     assert user.window.clips.rows.ids == [user.clip.id]
     user.session.set(mode="spectral")
     assert (title(user.clip), user.window.clips.count.text()) == ("Spectral Doppler", "2 to settle")
+
+
+def test_the_selected_clips_are_compared(user, study):
+    study("A4C", "A4C", "PLAX")
+    user.click(*user.tile(3), held=Qt.KeyboardModifier.ControlModifier)
+    user.press("C")
+    assert [pane.name.text()[:6] for pane in user.window.stage.panes[:2]] == ["Item 3", "Item 1"]
+    assert selected(user) == [3]
+
+
+def test_enter_in_a_line_of_text_confirms_nothing(user, study):
+    study("A4C")
+    user.window.inspector.add_panel(field := QLineEdit())
+    field.show()
+    field.setFocus()
+    user.press("Return")
+    assert confirmed(user) == [""]
+    user.press("Esc", "Return")
+    assert confirmed(user) == ["A4C"]

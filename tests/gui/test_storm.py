@@ -10,7 +10,8 @@ from tests.support import EFFORT
 
 KEYS = (
     "PgDown PgUp Ctrl+PgDown Space Right End Shift+Left C B N S M K D Esc Return Del X Alt+Up 1 "
-    "7 0 [ ] + Ctrl+Z Ctrl+Shift+Z Ctrl+. F5 Ctrl+W Ctrl+1 Ctrl+2"
+    "7 0 [ ] + Ctrl+Z Ctrl+Shift+Z Ctrl+. F5 Ctrl+W Ctrl+1 Ctrl+2 Ctrl+G Ctrl+Shift+G "
+    "Ctrl+Return Ctrl+A Shift+Down Shift+N /"
 )
 
 

@@ -89,6 +89,8 @@ def test_a_changed_file_is_not_shown_and_the_message_says_so(start, desk, ward):
     user.press("Return")
     assert "has changed since it was opened" in user.problems
     assert (user.pane.picture.index, user.clip.analysis) == (None, None)
+    user.press("Ctrl+W")
+    assert not user.problems
 
 
 def test_kept_copies_play_and_their_space_is_shown(start, ward):

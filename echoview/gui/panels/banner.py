@@ -18,14 +18,21 @@ class Banner(QFrame):
 
     def add(self, problem: str) -> None:
         self.problems[problem] = None
-        self._text.setText(problem)
-        self._all.setText(f"All {len(self.problems)}")
-        self._all.setVisible(len(self.problems) > 1)
-        self.show()
+        self._refresh()
+
+    def remove(self, problem: str) -> None:
+        self.problems.pop(problem, None)
+        self._refresh()
 
     def dismiss(self) -> None:
         self.problems.clear()
-        self.hide()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._text.setText(next(reversed(self.problems), ""))
+        self._all.setText(f"All {len(self.problems)}")
+        self._all.setVisible(len(self.problems) > 1)
+        self.setVisible(bool(self.problems))
 
     def _show_all(self) -> None:
         first = "\n\n".join(list(self.problems)[:5])

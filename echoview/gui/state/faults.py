@@ -17,6 +17,7 @@ from echoview.review.study import Study
 class Faults(QObject):
     changed = Signal()
     problem = Signal(str)
+    forgotten = Signal(str)  # a problem that no longer holds, or whose clip is closed
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -60,7 +61,8 @@ class Faults(QObject):
 
     def forget(self, media: Iterable[Clip]) -> None:
         for each in media:
-            self._messages.pop(each, None)
+            if message := self._messages.pop(each, None):
+                self.forgotten.emit(message)
             self._away.discard(each)
 
     def _note(self, clip: ReviewedClip, fault: MediaError) -> None:

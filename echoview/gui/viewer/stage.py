@@ -53,6 +53,11 @@ class Stage(QWidget):
         self._studies_back = 0
         self._arrange(count, clips[:count])
 
+    def set_side_by_side(self, clips: list[ReviewedClip]) -> None:
+        """The first is the selected one."""
+        self._studies_back = 0
+        self._arrange(2 if len(clips) == 2 else len(self.panes), clips)
+
     def split_further(self) -> None:
         self.split(1 if self._studies_back else {1: 2, 2: 4, 4: 1}[self.count])
 
