@@ -7,6 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 HAS_GPU := $(shell { nvidia-smi -L || [ "$$(uname -sm)" = "Darwin arm64" ]; } >/dev/null 2>&1 && echo yes)
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname))
 COMMA := ,
+NEED_TORCH := training runtime echo/test_evidence.py
 
 .PHONY: run test lint wheel bench fuzz lowest models installer packages smoke screenshots
 
@@ -38,8 +39,8 @@ lowest:
 	@sh packaging/system.sh test
 	$(PYTHON) -m venv --clear build/lowest
 	grep -oE '"[A-Za-z0-9_-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' >build/lowest/pins.txt
-	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt -e ".[test$(if $(TORCH),$(COMMA)torch)]"
-	build/lowest/bin/pytest $(or $(TESTS),$(if $(TORCH),,--ignore tests/training --ignore tests/runtime))
+	build/lowest/bin/pip install --quiet --no-compile -c build/lowest/pins.txt -e ".[test$(if $(TORCH),$(COMMA)torch)]"
+	build/lowest/bin/pytest $(or $(TESTS),$(if $(TORCH),,$(NEED_TORCH:%=--ignore tests/%)))
 
 # CORPUS is the folder of real scans (docs/training.md). RECIPES may name some of: exam view eye.
 models: .venv/dev.done
