@@ -9,6 +9,7 @@ if [ "$1" = test ]; then
     wanted="$wanted dcmtk dicom3tools openssl poppler-utils fonts-noto-core fonts-noto-cjk"
     # Installing Orthanc starts a PACS, except where services are forbidden, as in a container.
     /usr/sbin/policy-rc.d orthanc start 2>/dev/null || [ $? != 101 ] || wanted="$wanted orthanc"
+    wanted="$wanted gcc libc6-dev" # for tests/network/loopback.c
 fi
 [ "$1" != installer ] || wanted="$wanted gcc libc6-dev libblas-dev liblapack-dev"
 missing=""

@@ -14,7 +14,8 @@ from echoview.media.facts import Facts
 from echoview.media.faults import MissingFileError
 from echoview.media.reader import stored_clip
 
-RECEIVED, RECORDED = OWN_FOLDERS = ("received", "recorded")  # their files have no other home
+# Their files have no other home. A study without a patient is titled after its folder.
+RECEIVED, RECORDED = OWN_FOLDERS = ("received", "Live recordings")
 NAME_LENGTH = 20  # of the fingerprint, in such a file's name
 
 # A file is one Clip for as long as anything holds it, so that it is verified and decoded once.

@@ -16,7 +16,10 @@ from echoview.cli import (
     frame,
     live,
     model,
+    pacs,
+    receive,
     report,
+    send,
     simulate,
     sort,
     studies,
@@ -43,9 +46,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "sort": sort.sort,
     "studies": studies.studies,
     "live": live.live,
+    "receive": receive.receive,
+    "send": send.send,
 }
 _GROUPS = {
     "model": model.app,
+    "pacs": pacs.app,
     "train": train.app,
     "evaluate": evaluate.app,
     "simulate": simulate.app,

@@ -1,4 +1,4 @@
-"""The engine, the model bundles, the site's reference line and what is stored."""
+"""The engine, the model bundles, the site, what is stored, and the network."""
 
 from functools import partial
 from pathlib import Path
@@ -11,12 +11,16 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QLineEdit,
+    QTabWidget,
     QWidget,
 )
 
 from echoview.catalogue.copies import copies_bytes
-from echoview.gui.widgets import Choice, button, column, dialog_buttons, label, row
+from echoview.gui.pacs.nodes import NodesPage
+from echoview.gui.pacs.station import StationPage
+from echoview.gui.widgets import Choice, boxed, button, column, dialog_buttons, label, row
 from echoview.gui.work.lane import Job, Lane
+from echoview.network.nodes import Network
 from echoview.review.preferences import Preferences
 from echoview.runtime.bundle import chosen_bundle
 
@@ -35,6 +39,7 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self._saved, self._lane, form = saved, lane, QFormLayout()
+        form.setContentsMargins(0, 0, 0, 0)
         self._engine = Choice(_ENGINES, lambda _: None)
         self._engine.show_value(saved.engine)
         form.addRow("Engine", self._engine)
@@ -52,6 +57,10 @@ class SettingsDialog(QDialog):
         self._reference.setSpecialValueText("None")
         self._reference.setValue(saved.reference_mm or 0)
         form.addRow("ONSD reference line", self._reference)
+        self.site = QLineEdit(
+            saved.site, placeholderText="Unless the study names one", maxLength=64
+        )
+        form.addRow("Site, for reports", self.site)
         self.copies, self.used = (
             QCheckBox("&Keep a copy of each study's files"),
             label(role="muted"),
@@ -62,21 +71,36 @@ class SettingsDialog(QDialog):
         place.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         form.addRow("Stored in", place)
         self.fault = label(role="warning", wrap=True)
-        self.setLayout(column(form, self.fault, dialog_buttons(self, "OK"), margin=14))
-        self.setMinimumWidth(560)
+        self._network = Network.of(saved)
+        self.station = StationPage(self._network.station)
+        self.nodes = NodesPage(self._network, self.station.typed, parent)
+        self.tabs = QTabWidget()
+        pages = {"General": boxed(form), "PACS and scanners": self.nodes, "Receiving": self.station}
+        for title, page in pages.items():
+            page.setContentsMargins(0, 10, 0, 0)
+            self.tabs.addTab(page, title)
+        self.setLayout(column(self.tabs, self.fault, dialog_buttons(self, "OK"), margin=14))
+        self.setMinimumWidth(640)
         self._jobs = [
             lane.submit(lambda _: copies_bytes(folder), self._show_used, self.used.setText)
         ]
         self.finished.connect(self._cancel)
 
     def accept(self) -> None:
-        """Closes only once the bundles have been checked."""
+        """Closes only once the bundles and the network's settings have been checked."""
         folders = {task: field.text().strip() for task, field in self.folders.items()}
+        network = Network(self.station.typed(), self.nodes.network.nodes)
+        before = self._network.as_preferences()
+        changed = {name: it for name, it in network.as_preferences().items() if it != before[name]}
 
         def check(job: Job) -> dict[str, object]:
+            if changed:
+                from echoview.network.tls import check_settings
+
+                check_settings(network)
             for task in filter(folders.get, folders):
                 chosen_bundle(folders[task], task).verify()
-            return {
+            return changed | {
                 f"{task}_model": each and str(Path(each).resolve())
                 for task, each in folders.items()
             }
@@ -84,11 +108,13 @@ class SettingsDialog(QDialog):
         self._jobs.append(self._lane.submit(check, self._finish, self.fault.setText))
 
     def _cancel(self) -> None:
+        self.nodes.tester.cancel()
         for job in self._jobs:
             job.cancel()
 
-    def _finish(self, models: dict[str, object]) -> None:
-        values = models | {
+    def _finish(self, checked: dict[str, object]) -> None:
+        values = checked | {
+            "site": self.site.text().strip(),
             "engine": self._engine.currentData(),
             "reference_mm": self._reference.value() or None,
             "keep_copies": self.copies.isChecked(),

@@ -1,0 +1,1 @@
+"""Scanners and PACS in the window. pynetdicom is imported on a lane, when it is needed."""

@@ -1,0 +1,106 @@
+"""Turns what a person asks of a PACS into dialogs and commands, and shows how things stand."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QInputDialog
+
+from echoview.catalogue.commands import AssignPatient
+from echoview.gui.dialogs.settings import SettingsDialog
+from echoview.gui.pacs.dispatcher import Dispatcher
+from echoview.gui.pacs.listener import Listener
+from echoview.gui.parts import Parts
+from echoview.gui.widgets import button, message, open_dialog
+from echoview.network.deliveries import Enqueue
+from echoview.network.nodes import Network, Node
+from echoview.network.receipts import State
+from echoview.review.captions import patient_title
+from echoview.review.study import Patient, Study
+
+
+class Exchange(QObject):
+    def __init__(self, parts: Parts) -> None:
+        super().__init__(parts.window)
+        self._window, self._session = parts.window, parts.session
+        self.listener = Listener(parts.session, self)
+        self.dispatcher = Dispatcher(parts.session, self)
+        self.indicator = button("", self._explain, "row")
+        parts.window.statusBar().insertPermanentWidget(0, self.indicator)
+        for part in (self.listener, self.dispatcher):
+            part.changed.connect(self._indicate)
+        self._indicate()
+
+    def set_up(self) -> None:
+        session = self._session
+        dialog = SettingsDialog(
+            session.preferences, session.catalogue.folder, session.faults.lane, self._window
+        )
+        dialog.chosen.connect(lambda values: session.prefer(**values))
+        dialog.tabs.setCurrentWidget(dialog.nodes)
+        open_dialog(dialog)
+
+    def find(self) -> None:
+        from echoview.gui.pacs.find import FindDialog
+
+        if self._archives():
+            study = self._session.study
+            loose = study if study and all(clip.loose for clip in study.clips) else None
+            dialog = FindDialog(self._session, self.listener, loose, self._window)
+            dialog.fetched.connect(self._session.open_study)
+            if loose:
+                dialog.chosen.connect(partial(self._give, loose))
+            open_dialog(dialog)
+
+    def send(self) -> None:
+        if not (study := self._session.study) or not study.final:
+            self._session.hint.emit("Only a final report is sent. Finalise it first.")
+        elif len(archives := self._archives()) == 1:
+            self._enqueue(study.id, archives[0])
+        elif archives:
+            by_name = {str(node): node for node in archives}
+            dialog = QInputDialog(self._window)
+            dialog.setWindowTitle("Send the final report")
+            dialog.setLabelText("To which PACS?")
+            dialog.setOkButtonText("Send")
+            dialog.setComboBoxItems(list(by_name))
+            dialog.textValueSelected.connect(lambda name: self._enqueue(study.id, by_name[name]))
+            open_dialog(dialog)
+
+    def show_queue(self) -> None:
+        from echoview.gui.pacs.queue import QueueDialog
+
+        open_dialog(QueueDialog(self.dispatcher, self._window))
+
+    def _archives(self) -> list[Node]:
+        if not (archives := Network.of(self._session.preferences).archives):
+            self._session.hint.emit("No PACS is set up yet. Add one here.")
+            self.set_up()
+        return archives
+
+    def _enqueue(self, study_id: str, node: Node) -> None:
+        def queued(_: object) -> None:
+            self._session.hint.emit(f"The report is on its way to {node}.")
+            self.dispatcher.look()
+
+        self._session.mirror.send(Enqueue(study_id, node), queued)
+
+    def _give(self, study: Study, patient: Patient) -> None:
+        give = partial(self._session.mirror.send, AssignPatient(study.id, patient))
+        if study.patient.named and study.patient != patient:
+            old, new = patient_title(study.patient), patient_title(patient)
+            question = f"This study is set as that of {old}. Give it to {new} instead?"
+            message(self._window, question, verb="Give", then=give)
+        else:
+            give()
+
+    def _indicate(self) -> None:
+        counts = {state: self.dispatcher.count(state) for state in (State.WAITING, State.REFUSED)}
+        words = [self.listener.state, *(f"{n} {state}" for state, n in counts.items() if n)]
+        self.indicator.setText(text := " · ".join(filter(None, words)))
+        self.indicator.setVisible(bool(text))
+
+    def _explain(self) -> None:
+        if self.dispatcher.count(State.WAITING) or self.dispatcher.count(State.REFUSED):
+            self.show_queue()
+        else:
+            self.set_up()

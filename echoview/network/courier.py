@@ -1,0 +1,95 @@
+"""Works through the sending queue."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from echoview.catalogue.reading import read_preferences, read_study
+from echoview.catalogue.rows import connected
+from echoview.catalogue.store import Catalogue
+from echoview.errors import ExportError, StoreError
+from echoview.network.deliveries import Delivery, Update, read_deliveries, read_delivery
+from echoview.network.nodes import Network
+from echoview.network.receipts import Receipt, State
+from echoview.review.versions import Version
+
+_CHANGED = "The study has changed since it was finalised. Undo that, or finalise and send it again."
+_UNLISTED = "That PACS is no longer in the settings."
+
+
+def deliver_due(
+    catalogue: Catalogue, stopped: Callable[[], bool] = lambda: False, wait_s: float = 0
+) -> Iterator[tuple[Delivery, Delivery]]:
+    """Yields each as it was and as it is. One process sends at a time; others wait or pass."""
+    waiting = catalogue.read(partial(read_deliveries, state=State.WAITING))
+    if not (due := [each.id for each in waiting if each.is_due(datetime.now())]):
+        return
+    try:
+        with connected(catalogue.folder / "sending.lock", wait_s) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            for delivery_id in due:
+                before = catalogue.read(partial(read_delivery, delivery_id=delivery_id))
+                if before and before.is_due(datetime.now()):
+                    change = _attempt(catalogue, before, stopped)
+                    if after := catalogue.perform(Update(delivery_id, change))[0]:
+                        yield before, after
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise StoreError(f"The queue in {catalogue.folder} cannot be used: {error}.") from error
+
+
+def _attempt(
+    catalogue: Catalogue, delivery: Delivery, stopped: Callable[[], bool]
+) -> Callable[[Delivery], Delivery]:
+    """A report that may since have proved to be wrong, or another patient's, does not leave."""
+    study = catalogue.read(partial(read_study, study_id=delivery.study_id))
+    network = Network.of(catalogue.read(read_preferences))
+    if not study or study.versions[-1].id != delivery.version_id:
+        return lambda it: it.withdrawn("A later version of the report has been finalised.")
+    if not study.final_version:
+        return lambda it: replace(it, reason=_CHANGED)
+    listed = {node.id: node for node in network.nodes}
+    if not (node := listed.get(delivery.node.id) if delivery.node.id else delivery.node):
+        return lambda it: it.withdrawn(_UNLISTED)
+    try:
+        receipts = _send(
+            catalogue, replace(delivery, node=node), study.final_version, network, stopped
+        )
+    except ExportError as error:
+        return partial(replace, state=State.REFUSED, reason=str(error))
+
+    def record(current: Delivery) -> Delivery:
+        after = replace(current, node=node).tried(receipts, datetime.now())
+        return after.withdrawn() if current.state == State.WITHDRAWN else after
+
+    return record
+
+
+def _send(
+    catalogue: Catalogue,
+    delivery: Delivery,
+    version: Version,
+    network: Network,
+    stopped: Callable[[], bool],
+) -> dict[str, Receipt]:
+    from echoview.network.calling import Route  # pynetdicom is slow to import
+    from echoview.network.sending import send
+
+    objects = {
+        name: content
+        for name, content in version.files(".dcm").items()
+        if delivery.receipts.get(name, Receipt()).state == State.WAITING
+    }
+    if not objects:
+        raise ExportError("This report holds no DICOM object.")
+    receipts = dict.fromkeys(objects, Receipt())
+    with closing(send(Route(network.station, delivery.node, stopped), objects)) as sent:
+        for name, receipt in sent:
+            receipts[name] = receipt
+            current = catalogue.read(partial(read_delivery, delivery_id=delivery.id))
+            if not current or current.state == State.WITHDRAWN:
+                break  # erased or withdrawn meanwhile
+    return receipts

@@ -1,0 +1,77 @@
+"""Searches a PACS, with C-FIND in the study root."""
+
+from collections.abc import Mapping
+
+from pydicom import Dataset, config
+from pydicom.datadict import dictionary_VR
+from pydicom.dataelem import DataElement
+from pynetdicom import build_context
+from pynetdicom.status import QR_FIND_SERVICE_CLASS_STATUS
+
+from echoview.catalogue.filing import patient_of
+from echoview.media.dicom.header import identity
+from echoview.media.dicom.values import number, text
+from echoview.network.calling import Route, calling, meaning
+from echoview.network.classes import PLAIN_SYNTAXES
+from echoview.network.nodes import NetworkError
+from echoview.network.queries import MOST_MATCHES, Match, Matches, Query, dashed
+
+_FIND = "1.2.840.10008.5.1.4.1.2.2.1"
+PENDING = (0xFF00, 0xFF01)
+_WANTED = (
+    *("StudyInstanceUID", "StudyTime", "StudyDescription", "ModalitiesInStudy"),
+    *("NumberOfStudyRelatedInstances", "IssuerOfPatientID", "PatientBirthDate", "PatientSex"),
+)
+
+
+def find(route: Route, query: Query) -> Matches:
+    answers = ask(route, "STUDY", dict.fromkeys(_WANTED, "") | query.keys())
+    found = dict.fromkeys(map(_match, answers[:MOST_MATCHES]))
+    latest_first = sorted(found, key=lambda match: match.when, reverse=True)
+    return Matches(latest_first, complete=len(answers) <= MOST_MATCHES)
+
+
+def ask(route: Route, level: str, keys: Mapping[str, str]) -> list[Dataset]:
+    """It hangs up at the first answer beyond MOST_MATCHES."""
+    answers: list[Dataset] = []
+    enough = Route(
+        route.station, route.node, lambda: len(answers) > MOST_MATCHES or route.stopped()
+    )
+    with calling(enough, [build_context(_FIND, PLAIN_SYNTAXES)], "searches") as association:
+        for status, answer in association.send_c_find(identifier(level, keys), _FIND):
+            if "Status" not in status:
+                raise route.broken()
+            if status.Status not in (0, *PENDING):
+                why = meaning(status, QR_FIND_SERVICE_CLASS_STATUS)
+                raise NetworkError(f"{route.node} refused the search: {why}.")
+            answers += filter(None, [answer])
+            if enough.stopped():
+                break
+    route.check()
+    return answers
+
+
+def identifier(level: str, keys: Mapping[str, str]) -> Dataset:
+    data = Dataset()
+    if (highest := max("".join(keys.values()), default="")) > "\x7f":
+        # More archives know Latin-1 than UTF-8.
+        data.SpecificCharacterSet = "ISO_IR 100" if highest <= "\xff" else "ISO_IR 192"
+    data.QueryRetrieveLevel = level
+    for keyword, value in keys.items():
+        data.add(DataElement(keyword, dictionary_VR(keyword), value, validation_mode=config.IGNORE))
+    return data
+
+
+def _match(answer: Dataset) -> Match:
+    who = identity(answer)
+    day, clock = who.study_date, who.study_time
+    when = dashed(day) + f" {clock[:2]}:{clock[2:4]}" * bool(clock)
+    return Match(
+        who.study_uid,
+        patient_of(who),
+        when if day else "",
+        who.accession,
+        text(answer, "StudyDescription"),
+        tuple(filter(None, text(answer, "ModalitiesInStudy").split("\\"))),
+        int(number(answer, "NumberOfStudyRelatedInstances")) or None,
+    )
