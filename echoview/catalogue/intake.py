@@ -47,7 +47,7 @@ def take_in(
     """
     with _exclusively(catalogue):
         content.seek(0)
-        digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
         path = catalogue.folder / place / f"{digest[:NAME_LENGTH]}{suffix}"
         if catalogue.read(partial(_is_being_erased, path)):
             catalogue.keep_up()

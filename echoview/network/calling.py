@@ -50,7 +50,7 @@ class Route:
 
 def echo(route: Route) -> None:
     """Raises unless the node answers a C-ECHO."""
-    with calling(route, [build_context(Verification, PLAIN_SYNTAXES)], "tests") as association:
+    with calling(route, [service(Verification)], "tests") as association:
         status = association.send_c_echo()
         if "Status" not in status:
             raise route.broken()
@@ -99,6 +99,11 @@ def calling(
             if association.ident:
                 association.join()
             caller.answers.discard()
+
+
+def service(uid: str) -> PresentationContext:
+    """For messages that carry no pixels."""
+    return build_context(uid, [*PLAIN_SYNTAXES])
 
 
 def cancel_when_stopped(association: Association, model: str) -> None:
@@ -152,7 +157,7 @@ class _Caller(Entity):
         self.acse_timeout, self.network_timeout = GREETING_S, None
         self._connection, self._terms = connection, (route, store, silence_s)
 
-    def _create_socket(self, assoc: Association, *_: object) -> Line:  # type: ignore[override]
+    def _create_socket(self, assoc: Association, *_: object) -> Line:
         line = Line(assoc, self._connection, lambda: self.answers.is_over())
         self.answers: _Answers = _Answers(line, *self._terms)
         assoc.dimse = self.answers

@@ -12,8 +12,8 @@ from pynetdicom.status import QR_GET_SERVICE_CLASS_STATUS, QR_MOVE_SERVICE_CLASS
 
 from echoview.media.dicom.calibration import MAYBE_ULTRASOUND
 from echoview.media.dicom.values import number, text
-from echoview.network.calling import Route, calling, cancel_when_stopped, meaning
-from echoview.network.classes import PLAIN_SYNTAXES, fetched_kinds
+from echoview.network.calling import Route, calling, cancel_when_stopped, meaning, service
+from echoview.network.classes import fetched_kinds
 from echoview.network.finding import PENDING, ask, identifier
 from echoview.network.nodes import NetworkError, Retrieval
 from echoview.network.receiver import PortError, Receiver
@@ -103,7 +103,7 @@ def _is_one_uid(uid: str) -> bool:
 
 def _connect(stack: ExitStack, route: Route, store: Store, listening: bool) -> Association:
     if route.node.retrieval == Retrieval.GET:
-        contexts = [build_context(*kind) for kind in [(_GET, PLAIN_SYNTAXES), *fetched_kinds()]]
+        contexts = [service(_GET), *(build_context(*kind) for kind in fetched_kinds())]
         purpose = "C-GET. Choose C-MOVE for it"
         association = stack.enter_context(calling(route, contexts, purpose, store, _SILENCE_S))
         if all(each.abstract_syntax != _GET for each in association.accepted_contexts):
@@ -113,7 +113,7 @@ def _connect(stack: ExitStack, route: Route, store: Store, listening: bool) -> A
     if not listening:
         with suppress(PortError):  # then another EchoView receives for this catalogue
             stack.enter_context(closing(Receiver(route.station, [route.node], store)))
-    contexts, purpose = [build_context(_MOVE, PLAIN_SYNTAXES)], "C-MOVE. Choose C-GET for it"
+    contexts, purpose = [service(_MOVE)], "C-MOVE. Choose C-GET for it"
     association = stack.enter_context(calling(route, contexts, purpose, None, _SILENCE_S))
     cancel_when_stopped(association, _MOVE)
     return association

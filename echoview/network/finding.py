@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from pydicom import Dataset, config
 from pydicom.datadict import dictionary_VR
 from pydicom.dataelem import DataElement
-from pynetdicom import build_context
 from pynetdicom.status import QR_FIND_SERVICE_CLASS_STATUS
 
 from echoview.catalogue.filing import patient_of
 from echoview.media.dicom.header import identity
 from echoview.media.dicom.values import number, text
-from echoview.network.calling import Route, calling, meaning
-from echoview.network.classes import PLAIN_SYNTAXES
+from echoview.network.calling import Route, calling, meaning, service
 from echoview.network.nodes import NetworkError
 from echoview.network.queries import MOST_MATCHES, Match, Matches, Query, dashed
 
@@ -37,7 +35,7 @@ def ask(route: Route, level: str, keys: Mapping[str, str]) -> list[Dataset]:
     enough = Route(
         route.station, route.node, lambda: len(answers) > MOST_MATCHES or route.stopped()
     )
-    with calling(enough, [build_context(_FIND, PLAIN_SYNTAXES)], "searches") as association:
+    with calling(enough, [service(_FIND)], "searches") as association:
         for status, answer in association.send_c_find(identifier(level, keys), _FIND):
             if "Status" not in status:
                 raise route.broken()

@@ -58,7 +58,8 @@ class Receiver:
                 f"EchoView cannot listen on {endpoint(station.host, station.port)}: "
                 f"{error.strerror or error}. Is another EchoView receiving, or the address wrong?"
             ) from error
-        self._server.receiver = self  # type: ignore[union-attr]
+        assert isinstance(self._server, _Server)
+        self._server.receiver = self
         self.port = int(self._server.server_address[1])
         self._thread = threading.Thread(
             target=self._server.serve_forever, args=(0.1,), name="receiver"

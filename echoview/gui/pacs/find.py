@@ -38,7 +38,8 @@ class FindDialog(QDialog):
         self.source.setMinimumWidth(150)
         self.name = QLineEdit(placeholderText="Family, Given")
         self.identifier, self.accession = QLineEdit(), QLineEdit()
-        self.dates = QLineEdit(placeholderText="2026-01-01..2026-01-31", minimumWidth=185)
+        self.dates = QLineEdit(placeholderText="2026-01-01..2026-01-31")
+        self.dates.setMinimumWidth(185)
         self.search = button("Search", self._search)
         self.search.setDefault(True)
         self.table = Table[Match](
