@@ -48,7 +48,8 @@ def until(condition, seconds=120):
 def storescu(port, *arguments, called="ECHOVIEW"):
     """Started, and not waited for."""
     command = [DCMTK / "storescu", "-v", "-aec", called, LOOPBACK, str(port), *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, env=os.environ | {"TCP_NODELAY": "1"}, **output)
 
 
 def successes(sender):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from pydicom import dcmread, uid
 
+from echoview.network import finding
 from echoview.network.calling import Route, echo
 from echoview.network.fetching import fetch
 from echoview.network.finding import find
@@ -116,6 +117,12 @@ def test_a_search_by_each_field(pacs):
     (anna,) = find(pacs, Query(identifier="1")).found
     assert (anna.patient.name, anna.patient.birth_date) == ("Åberg^Anna", "19700131")
     assert (anna.uid, anna.when, anna.accession) == ("1.2.3.1", "2026-01-05 08:15", "A77")
+
+
+def test_a_search_with_too_many_matches_says_so(pacs, monkeypatch):
+    monkeypatch.setattr(finding, "MOST_MATCHES", 1)
+    matches = find(pacs, Query(dates="2026-01-01.."))
+    assert (len(matches.found), matches.complete) == (1, False)
 
 
 @pytest.mark.parametrize("retrieval", ["get", "move"])

@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -16,7 +18,7 @@ from echoview.network.deliveries import Delivery, Enqueue, HurryAll, Update, rea
 from echoview.network.nodes import Network, Node, Station
 from echoview.network.sending import send
 from tests.network.peers import LOOPBACK, finalise, free_port
-from tests.support import write_loose, write_small
+from tests.support import ROOT, write_loose, write_small
 
 
 def states(node, *paths):
@@ -116,6 +118,17 @@ def test_the_queue_outlasts_a_pacs_that_is_down_and_follows_its_settings(desk, r
     assert deliver(desk)[0].standing == "Waiting, 1 of 2 objects accepted"
     assert deliver(desk)[0].summary == "Accepted, all 2 objects."
     assert len({each.SOPInstanceUID for each in pacs.stored}) == len(pacs.stored) == 2
+
+
+def test_a_kill_in_mid_transfer_leaves_the_report_queued(desk, report, archive):
+    pacs = archive()
+    command = ["-m", "echoview", "send", "--study", report.uid, "--to", pacs.node.address]
+    pacs.answer = lambda event: sender.kill() or 0
+    with subprocess.Popen([sys.executable, *command], cwd=ROOT) as sender:
+        assert sender.wait() < 0
+    assert [each.state for each in queued(desk)] == ["waiting"]
+    assert deliver(desk)[0].state == "accepted"
+    assert len({each.SOPInstanceUID for each in pacs.stored}) == 2
 
 
 def test_what_is_refused_waits_for_a_person(desk, report, archive):

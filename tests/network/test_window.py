@@ -103,6 +103,7 @@ def test_a_node_is_added_and_tested_and_receiving_is_turned_on_and_off(user, sta
 def test_what_arrives_is_analysed_and_the_screen_stays(start, desk, scan, tmp_path):
     set_up(desk, receiving=True, port=(port := free_port()))
     user = start()
+    user.wait(lambda: indicator(user).text() == "Receiving")
     user.drop(write_small(tmp_path / "other.dcm", PatientID="1"))
     shown = user.session.selection
     with ThreadPoolExecutor() as scanner:
@@ -110,7 +111,7 @@ def test_what_arrives_is_analysed_and_the_screen_stays(start, desk, scan, tmp_pa
         user.wait(lambda: len(user.clips) == 2 and all(clip.answers for clip in user.clips))
     assert (sending.result(), user.session.selection) == (0, shown)
     second = start()
-    assert "another EchoView" in second.problems
+    second.wait(lambda: "another EchoView" in second.problems)
     assert indicator(second).text() == "Not receiving"
 
 
@@ -143,7 +144,7 @@ def test_a_report_waits_over_a_restart_and_is_then_sent(start, desk, report, arc
     user.window.close()
 
     user, pacs = start(), archive(port=node.port)
-    assert indicator(user).text() == "1 waiting"
+    user.wait(lambda: indicator(user).text() == "1 waiting")
     user.click(indicator(user))
     dialog = user.dialog(QueueDialog)
     user.click(dialog.retry)

@@ -39,7 +39,6 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self._saved, self._lane, form = saved, lane, QFormLayout()
-        form.setContentsMargins(0, 0, 0, 0)
         self._engine = Choice(_ENGINES, lambda _: None)
         self._engine.show_value(saved.engine)
         form.addRow("Engine", self._engine)
@@ -75,12 +74,17 @@ class SettingsDialog(QDialog):
         self.station = StationPage(self._network.station)
         self.nodes = NodesPage(self._network, self.station.typed, parent)
         self.tabs = QTabWidget()
-        pages = {"General": boxed(form), "PACS and scanners": self.nodes, "Receiving": self.station}
+        pages = {
+            "General": boxed(column(form, None)),
+            "PACS and scanners": self.nodes,
+            "Receiving": self.station,
+        }
         for title, page in pages.items():
             page.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(page, title)
         self.setLayout(column(self.tabs, self.fault, dialog_buttons(self, "OK"), margin=14))
         self.setMinimumWidth(640)
+        self.resize(660, 460)
         self._jobs = [
             lane.submit(lambda _: copies_bytes(folder), self._show_used, self.used.setText)
         ]

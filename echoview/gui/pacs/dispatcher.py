@@ -13,6 +13,12 @@ from echoview.network.deliveries import Delivery, Update, read_queue
 from echoview.network.receipts import State
 
 _LOOK_MS = 3000
+_FATES: dict[str, str] = {
+    State.WAITING: "waits in the queue for",
+    State.ACCEPTED: "is accepted, with a warning, by",
+    State.REFUSED: "has not all been accepted by",
+    State.WITHDRAWN: "is no longer queued for",
+}
 
 
 class Dispatcher(QObject):
@@ -73,7 +79,9 @@ class Dispatcher(QObject):
         if after.state == State.ACCEPTED:
             self._session.hint.emit(f"{report} is accepted by {after.node}.")
         if after.reason and (after.state, after.reason) != (before.state, before.reason):
-            self._session.problem.emit(f"{report}, for {after.node}: {after.summary}")
+            self._session.problem.emit(
+                f"{report} {_FATES[after.state]} {after.node}. {after.reason}"
+            )
 
     def _close(self) -> None:
         self._timer.stop()

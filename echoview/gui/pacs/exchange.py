@@ -25,7 +25,7 @@ class Exchange(QObject):
         self.listener = Listener(parts.session, self)
         self.dispatcher = Dispatcher(parts.session, self)
         self.indicator = button("", self._explain, "row")
-        parts.window.statusBar().insertPermanentWidget(0, self.indicator)
+        parts.window.statusBar().addPermanentWidget(self.indicator)
         for part in (self.listener, self.dispatcher):
             part.changed.connect(self._indicate)
         self._indicate()
@@ -79,7 +79,7 @@ class Exchange(QObject):
 
     def _enqueue(self, study_id: str, node: Node) -> None:
         def queued(_: object) -> None:
-            self._session.hint.emit(f"The report is on its way to {node}.")
+            self._session.hint.emit(f"The report is queued for {node}.")
             self.dispatcher.look()
 
         self._session.mirror.send(Enqueue(study_id, node), queued)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from echoview.gui.pacs.shared import file_row, number_field, path_in
-from echoview.gui.widgets import label, row
+from echoview.gui.widgets import column, label, row
 from echoview.network.nodes import Station
 
 _ADVICE = (
@@ -32,12 +32,12 @@ class StationPage(QWidget):
             "max_associations": number_field(saved.max_associations, 1, 64, " senders at once"),
             "idle_s": number_field(saved.idle_s, 1, 86400, " s of silence"),
         }
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
+        form = QFormLayout()
+        self.setLayout(column(form, None))
         form.addRow("", self.receiving)
         form.addRow("EchoView's AE title", self.title)
         form.addRow("Listen on", row(self.host, label("port"), self.port))
-        form.addRow("", label(_ADVICE, "muted", wrap=True))
+        form.addRow(label(_ADVICE, "muted", wrap=True))
         form.addRow("At most", row(*self._limits.values()))
         form.addRow("", self.tls)
         certificate, key, trusted = self._files.values()
