@@ -10,6 +10,7 @@ from dataclasses import replace
 import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster, wait
 
+from echoview.archive import preload
 from echoview.batch import Outcome
 from echoview.errors import EchoViewError
 from echoview.export.records import Record, record
@@ -22,8 +23,13 @@ _LOCAL_SETTINGS = {
     # Dask opens its HTTP ports even without a dashboard. These leave nothing behind them.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # Watching itself would cost each process a few percent of a core.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "5s",
     "distributed.scheduler.allowed-failures": 1,
+    # Or a worker that is slow to restart, or is lost twice in a row, is given up for good.
+    "distributed.deploy.lost-worker-timeout": "365d",
 }
 
 
@@ -46,6 +52,7 @@ def connect(scheduler: str, workers: int) -> Iterator[Client]:
             threads_per_worker=1,
             memory_limit=None,  # a paused worker would wait for ever: it holds nothing to spill
             security=True,  # or any other user of this computer could have the workers run code
+            preload=[preload.__name__],
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,  # a failed task's log quotes its file's name

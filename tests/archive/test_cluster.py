@@ -7,6 +7,7 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
+import dask
 import psutil
 import pytest
 from distributed import LocalCluster
@@ -21,7 +22,9 @@ from tests.support import write_small
 
 @pytest.fixture(scope="module")
 def client():
-    with connect("local", 2) as connected:
+    """A lost worker is started again, however soon Dask is set to give it up."""
+    hasty = {"distributed.deploy.lost-worker-timeout": "1ms"}
+    with dask.config.set(hasty), connect("local", 2) as connected:
         yield connected
 
 

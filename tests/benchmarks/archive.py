@@ -23,7 +23,7 @@ def _start(folder, workers, *flags, **options):
 
 
 def workers(inputs):
-    count = round(60 * _SHARE)
+    count = round(40 * _SHARE)
     folder = inputs.copies(_WARMING + count)
 
     def timed(number):

@@ -138,14 +138,14 @@ class MasksDialog(QDialog):
             state, colour = f"Held back. {entry.doubt}", theme.DOUBT
         else:
             state, colour = ("Drawn by you", theme.GOOD) if drawn else ("Scan found", theme.TEXT)
-        becomes = f"  →  {entry.alias.clip}.dcm" if entry.alias else ""
+        becomes = f"  →  {entry.alias.clip}.dcm" if entry.alias and not entry.error else ""
         line.setText(f"{entry.clip.media.path.name}{becomes}\n{state}")
         line.setForeground(QColor(colour))
 
     def _count(self) -> None:
         held = sum(bool(entry.doubt) for entry in self.entries)
         self.heading.setText(
-            f"{held} of {len(self.entries)} held back: draw their masks, or sort without them"
+            f"{held} of {len(self.entries)} held back: draw their masks, or leave those clips out"
             if held
             else "No clip is held back"
         )
