@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,19 +19,11 @@ _DASK_ADVICE = (
 )
 
 
-class ExamChoice(StrEnum):
-    AUTO = "auto"
-    ECHO = "echo"
-    ONSD = "onsd"
-
-
 def analyze(
     paths: options.Paths,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="One row a file.")] = False,
-    exam: Annotated[
-        ExamChoice, typer.Option(help="auto decides from the pictures.")
-    ] = ExamChoice.AUTO,
+    exam: options.ExamOption = options.ExamChoice.AUTO,
     engine: options.EngineOption = Engine.AUTO,
     view_model: options.ViewModel = None,
     onsd_model: options.OnsdModel = None,
