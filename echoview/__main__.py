@@ -1,4 +1,4 @@
-from echoview.cli.main import main
+from echoview.cli.start import main
 
 if __name__ == "__main__":
     main()
