@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from echoview.arrays import Array
-from echoview.nets.build import best_device, load_network
+from echoview.nets.build import best_device, load_network, needs_foreign_code
 from echoview.runtime.bundle import Bundle
-from echoview.runtime.interface import gpu_failed
+from echoview.runtime.interface import Model, core_count, gpu_failed
+from echoview.runtime.onnx_engine import OnnxEngine
 
 # For all models and engines alike: two threads on MPS at once abort the process.
 _DEVICES = {kind: threading.Lock() for kind in ("cpu", "cuda", "mps")}
@@ -45,7 +46,9 @@ class TorchEngine:
     def device(self) -> str:
         return "CPU" if self.target.type == "cpu" else f"GPU ({self.target.type.upper()})"
 
-    def load(self, bundle: Bundle) -> "TorchModel":
+    def load(self, bundle: Bundle) -> Model:
+        if needs_foreign_code(bundle):
+            return OnnxEngine(core_count()).load(bundle)
         return TorchModel(bundle, self)
 
     def fall_back(self, error: Exception) -> None:
