@@ -117,7 +117,7 @@ def _shows_flow(picture: Picture) -> bool:
     uneven = cv2.morphologyEx(inner, cv2.MORPH_GRADIENT, _NEIGHBOURS).max(axis=2) > 8
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(cores)
     boxed = boxes[:, 4] > 0.9 * boxes[:, 2] * boxes[:, 3]  # a colour bar, or a button
-    flow = (cores > 0) & uneven & ~boxed[labels]
+    flow = (cores > 0) & uneven & ~np.take(boxed, labels.astype(int))
     least = _LEAST_FLOW * height * _WIDTH
     if flow.sum() < least or inner[flow].std(axis=0).max() < 20:  # an arrow has one colour
         return False

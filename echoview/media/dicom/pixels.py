@@ -132,7 +132,7 @@ class PixelFormat:
         ):
             return pixels
         spare = max(8 * pixels.itemsize - self._bits, 0)
-        return (pixels << spare).view(f"i{pixels.itemsize}") >> spare
+        return np.asarray((pixels << spare).view(f"i{pixels.itemsize}") >> spare)
 
     def _check_size(self, width: int, height: int) -> None:
         """Before decoding, since a stream may claim any size."""

@@ -51,12 +51,12 @@ class Cluster:
         if self.size == 1:
             yield
             return
-        patient = distributed.new_group(backend="gloo", timeout=_LONGEST_CACHING)
+        waiting: Any = distributed.new_group(backend="gloo", timeout=_LONGEST_CACHING)
         if not self.leads:
-            distributed.barrier(patient)
+            distributed.barrier(waiting)
         yield
         if self.leads:
-            distributed.barrier(patient)
+            distributed.barrier(waiting)
 
     def close(self) -> None:
         if self.size > 1:
