@@ -20,7 +20,8 @@ UNUSED_FILES = re.compile(
     r"Qt6?(Qml|Quick|Network|Pdf|VirtualKeyboard|EglF)|Qt/translations|libonnxruntime\.(so|\d)"
     # Only on Linux: elsewhere the wheels need libraries of these names.
     r"|^lib(atk|cairo|pango|pixman|gdk|thai|datrie|fribidi|krb5|k5crypto|gssapi).*\.so"
-    r"|plugins/(egldev|generic|networkinformation|tls|imageformats|platformthemes/libqgtk)"
+    r"|plugins/(egldev|generic|networkinformation|tls|platformthemes/libqgtk)"
+    r"|plugins/imageformats/(?!(lib)?q(svg|jpeg))"
     r"|libq(vnc|eglfs|linuxfb|minimal|vkkhr)|pydicom/data/(?!palettes|.*\.json|.*examples_)"
     r"|module_attribute_map"
 )
