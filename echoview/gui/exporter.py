@@ -1,6 +1,7 @@
 """The window's exports: ask where, build in the background, and ask before replacing."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -99,9 +100,14 @@ class Exporter(QObject):
 
         if clip := self._session.clip:
             dialog = PreviewDialog(clip, index, self.lane, self._window)
+            dialog.drawn.connect(
+                lambda mask: self._session.decide(
+                    lambda review: replace(review, mask_outlines=mask.outlines), clip.id
+                )
+            )
             dialog.accepted.connect(
                 lambda: self._save_picture(
-                    clip, index, suffix, deidentify=dialog.deidentify.isChecked()
+                    dialog.clip, index, suffix, deidentify=dialog.deidentify.isChecked()
                 )
             )
             open_dialog(dialog)

@@ -1,47 +1,74 @@
 """Shows a picture or a movie's frame as it will be exported."""
 
-from PySide6.QtCore import Qt
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from echoview.arrays import Picture
 from echoview.export.pictures import Annotator
-from echoview.gui.widgets import column, dialog_buttons, label, to_pixmap
+from echoview.gui.dialogs.mask import MaskDialog
+from echoview.gui.widgets import button, column, dialog_buttons, label, open_dialog, row, to_pixmap
 from echoview.gui.work.lane import Job, Lane
+from echoview.media.masking import ScanMask
 from echoview.review.clip import ReviewedClip
+from echoview.review.masks import mask_of
 
 
 class PreviewDialog(QDialog):
+    drawn = Signal(object)  # a person's ScanMask
+
     def __init__(self, clip: ReviewedClip, index: int, lane: Lane, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export preview")
-        self._clip, self._index, self._lane = clip, index, lane
-        self.preview = label()
+        self.clip, self._index, self._lane = clip, index, lane
+        self.preview, self.doubt = label(wrap=True), label(role="warning", wrap=True)
         self.preview.setFixedSize(640, 460)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.deidentify = QCheckBox("&De-identify: mask all outside the scan field")
+        self.deidentify = QCheckBox("&De-identify: mask all but the scan")
+        self.draw = button("Draw the &mask…", self._draw)
+        self.draw.setAutoDefault(False)
         caution = label(
             "Text that lies on the scan itself is not removed. Check the picture before you "
             "share it.",
             "muted",
         )
         buttons = dialog_buttons(self, "Save")
-        self.setLayout(column(self.preview, self.deidentify, caution, buttons, margin=14))
+        self.save = next(each for each in buttons.buttons() if each.text() == "Save")
+        choice = row(self.deidentify, None, self.draw)
+        self.setLayout(column(self.preview, choice, self.doubt, caution, buttons, margin=14))
         self.deidentify.toggled.connect(self._render)
         self._job = Job(lane)
         self.finished.connect(lambda: self._job.cancel())
         self._render()
 
-    def _render(self) -> None:
-        clip, index, deidentify = self._clip, self._index, self.deidentify.isChecked()
-        self._job.cancel()
-        self.preview.clear()
-        self._job = self._lane.submit(
-            lambda _: Annotator(clip, deidentify=deidentify).frame(index),
-            self._show,
-            self.preview.setText,
-        )
+    def _draw(self) -> None:
+        dialog = MaskDialog(self.clip, self._lane, self)
+        dialog.drawn.connect(self._use)
+        open_dialog(dialog)
 
-    def _show(self, picture: Picture) -> None:
+    def _use(self, mask: ScanMask) -> None:
+        review = replace(self.clip.review, mask_outlines=mask.outlines)
+        self.clip = replace(self.clip, review=review)
+        self.drawn.emit(mask)
+        self.deidentify.setChecked(True)
+        self._render()
+
+    def _render(self) -> None:
+        clip, index, deidentify = self.clip, self._index, self.deidentify.isChecked()
+
+        def work(_: Job) -> tuple[Picture, str | None]:
+            picture, mask = clip.media.frame(index), mask_of(clip) if deidentify else None
+            masked = mask.applied(picture) if mask else picture
+            return Annotator(clip)(masked, index), mask.doubt if mask else None
+
+        self._job.cancel()
+        self.save.setEnabled(False)
+        for part in (self.preview, self.doubt):
+            part.clear()
+        self._job = self._lane.submit(work, lambda made: self._show(*made), self.preview.setText)
+
+    def _show(self, picture: Picture, doubt: str | None) -> None:
         density = self.devicePixelRatioF()
         pixmap = to_pixmap(picture).scaled(
             self.preview.size() * density,
@@ -50,3 +77,5 @@ class PreviewDialog(QDialog):
         )
         pixmap.setDevicePixelRatio(density)
         self.preview.setPixmap(pixmap)
+        self.doubt.setText(f"{doubt} Draw the mask to go on." if doubt else "")
+        self.save.setEnabled(not doubt)
