@@ -87,10 +87,10 @@ class Report:
         left_out = {*unscaled, *(entry.clip_id for entry in sheet.without_value)}
         lists = {
             "No measurable frame": [
-                self.name_of(clip) for clip in clips if clip.review.unmeasurable
+                self._aside(clip) for clip in clips if clip.review.unmeasurable
             ],
             "Measured without a scale or a value, and so left out": [
-                self.name_of(clip) for clip in clips if clip.id in left_out
+                self._aside(clip) for clip in clips if clip.id in left_out
             ],
             "Pictures may be lacking from files that are missing, changed or unreadable": [
                 f"{clip.media.path.name} (item {self.numbers[clip.id]})"
@@ -109,6 +109,11 @@ class Report:
 
     def name_of(self, clip: ReviewedClip) -> str:
         return item_title(clip, self.numbers[clip.id])
+
+    def _aside(self, clip: ReviewedClip) -> str:
+        """Its name within a sentence."""
+        item, _, words = self.name_of(clip).partition(": ")
+        return item.lower() + f" ({words})" * bool(words)
 
 
 def compose(study: Study, others: Iterable[Study], preferences: Preferences) -> Report:

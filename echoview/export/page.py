@@ -162,7 +162,7 @@ def _gallery(figures: Sequence[Figure]) -> str:
     side, cells = WIDTH / across - 8, []
     for number, figure in enumerate(figures):
         height, width = figure.picture.shape[:2]
-        zoom = side / max(width, height)
+        zoom = side / max(width, height / 1.15)
         moving = figure.clip.media.frame_count > 1
         caption = figure.title + f", frame {figure.index + 1}" * moving
         cells.append(

@@ -78,8 +78,7 @@ class Pages:
         frame.setTopMargin(_GAP)
         frame.setBottomMargin(_GAP)
         text.rootFrame().setFrameFormat(frame)
-        text.setPageSize(QSizeF(_BODY.width(), _PITCH))
-        self._keep_together()
+        self._paginate()
         self.count = text.pageCount()
 
     def print_on(self, device: QPagedPaintDevice, numbers: Iterable[int] | None = None) -> bool:
@@ -125,18 +124,20 @@ class Pages:
         write(_BODY.bottom() + 12, document.status, _LEFT, 440)
         write(_BODY.bottom() + 12, f"Research use · Page {number + 1} of {self.count}", _RIGHT, 270)
 
-    def _keep_together(self) -> None:
+    def _paginate(self) -> None:
         """Qt breaks a page anywhere. This keeps a short table whole, and under its heading."""
-        heading = None
+        self._text.setTextWidth(_BODY.width())
+        needs, heading = [], None
         for part in self._parts():
             if isinstance(part, QTextBlock) and part.blockFormat().headingLevel():
                 heading = part
                 continue
-            first, box = heading or part, self._box(part)
-            heading, top = None, self._box(first).top()
-            whole = box.height() < _TALLEST_WHOLE
-            needed = box.bottom() if whole else box.top() + _ROOM_AFTER_HEADING
-            if top // _PITCH != (needed + _GAP - 1) // _PITCH:
+            first, box, heading = heading or part, self._box(part), None
+            kept = box.height() if box.height() < _TALLEST_WHOLE else _ROOM_AFTER_HEADING
+            needs.append((first, box.top() + kept - self._box(first).top()))
+        self._text.setPageSize(QSizeF(_BODY.width(), _PITCH))
+        for first, height in needs:
+            if self._box(first).top() % _PITCH + height > _PITCH - _GAP:
                 _start_page_with(first)
 
     def _parts(self) -> Iterator[QTextBlock | QTextFrame]:

@@ -64,6 +64,7 @@ def test_a_person_s_change_reopens_a_report_and_a_model_s_does_not(desk, tmp_pat
     assert not is_it_final(desk)
     desk.do(signing(study))
     desk.answer(clip_id, echo_answer())
+    desk.decide(clip_id, mask_outlines=(((0, 0), (9, 0), (9, 9)),))
     assert is_it_final(desk)
     for change in (
         lambda: desk.decide(clip_id, note="x"),

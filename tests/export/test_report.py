@@ -52,11 +52,20 @@ def test_a_long_report_loses_no_word_and_names_its_patient_on_every_page(desk, t
 
 
 @needs_tools
+@pytest.mark.parametrize("line_count", [24, 32, 38])
+def test_a_picture_stays_with_its_heading_and_caption(desk, tmp_path, export, line_count):
+    study_id = desk.study_of(desk.add(write_small(tmp_path / "a.dcm"))).id
+    desk.do(Describe(study_id, {"findings": "Normal.\n" * line_count}))
+    (page,) = (each for each in pdf_text(export()).split("\f") if "Pictures" in each)
+    assert "Item 1, frame" in page
+
+
+@needs_tools
 def test_a_length_without_a_scale_is_named_as_left_out(desk, tmp_path, export):
     clip_id = desk.add(write_loose(tmp_path / "a.mp4"))
     desk.decide(clip_id, measurements={"d": Measurement(0, ((1, 1), (41, 1)))})
     text = words(export())
-    assert "left out: Item 1" in text
+    assert "left out: item 1" in text
     assert "px" not in text
 
 

@@ -1,12 +1,15 @@
 import pytest
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, QPoint
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from echoview.gui.dialogs.finalise import FinaliseDialog
+from echoview.gui.dialogs.mask import MaskDialog
+from echoview.gui.dialogs.preview import PreviewDialog
 from echoview.gui.dialogs.report import ReportDialog
 from echoview.gui.panels.report_form import ReportForm
+from echoview.media.reader import open_clip
 from tests.support import needs_poppler, pdf_text, write_small
 
 
@@ -71,6 +74,7 @@ def test_a_report_is_read_signed_changed_and_signed_again(user, desk, tmp_path, 
     assert desk.study_of(user.clip.id).final
     assert sorted(each.state for each in desk.listing()) == ["draft", "final"]
     assert not dialog.buttons["finalise"].isEnabled()
+    assert not dialog.buttons["send"].isVisible()  # no PACS is set up
 
     QTest.keyClicks(dialog.form.texts["findings"], "Later")
     shown(user, dialog, "DRAFT")
@@ -106,6 +110,25 @@ def test_a_version_whose_file_is_lost_can_be_finalised_again(user):
     assert "cannot be read" in dialog.said.text()
     sign(user, dialog, "Eva Lind")
     assert user.session.study.final_version.number == 2
+
+
+def test_a_doubtful_mask_must_be_drawn_before_a_picture_is_saved(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (f"{tmp_path}/out", ""))
+    user.press("End", "Ctrl+Shift+P")
+    preview = user.dialog(PreviewDialog)
+    user.click(preview.deidentify, QPoint(6, preview.deidentify.height() // 2))
+    assert "No scan was found" in preview.doubt.text()
+    assert not preview.save.isEnabled()
+    user.click(preview.draw)
+    drawing = user.dialog(MaskDialog)
+    drawing.canvas.show_outlines([[(0, 0), (31, 0), (31, 47), (0, 47)]])
+    drawing.accept()
+    user.settle()
+    user.click(preview.save)
+    middle = open_clip(tmp_path / "out.png").frame(0)[250]
+    assert middle[100].all()
+    assert not middle[340:].any()
+    assert user.clip.review.mask_outlines
 
 
 @pytest.fixture

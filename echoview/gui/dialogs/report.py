@@ -40,6 +40,7 @@ class ReportDialog(QDialog):
             "pdf": button("Save PDF…", self._save),
             "export": button("Export all…", self._exporter.report),
             "finalise": button("Finalise…", self.finalise, "primary"),
+            "send": button("Send to PACS", self.accept, "primary"),
         }
         self._later = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._later.timeout.connect(self._build)
@@ -48,6 +49,7 @@ class ReportDialog(QDialog):
         for news in (self._session.hint, self._session.problem):
             news.connect(self.said.setText)  # the window's own places for them are hidden
         self.finished.connect(self._stop)
+        self.accepted.connect(parts.actions["send"].trigger)  # the window shows how sending goes
         self._refresh()
         self._build()
 
@@ -128,6 +130,8 @@ class ReportDialog(QDialog):
             self.buttons[name].setEnabled(ready)
         self.buttons["finalise"].setEnabled(ready and not version)
         self.buttons["export"].setEnabled(version in (None, self._study.final_version))
+        current = version is not None and version == self._study.final_version
+        self.buttons["send"].setVisible(current and bool(self._session.preferences.nodes))
 
     def _build(self) -> None:
         self._later.stop()

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
@@ -99,6 +99,7 @@ class ReportForm(QScrollArea):
             if moved or text.toPlainText() != getattr(study.details, name):
                 with QSignalBlocker(text):
                     text.setPlainText(getattr(study.details, name))
+                text.moveCursor(QTextCursor.MoveOperation.End)
         faults = [
             f"The {what} is not used: type {least} to {most} {unit}."
             for name, (least, most) in PLAUSIBLE.items()
