@@ -122,6 +122,9 @@ def compose(study: Study, others: Iterable[Study], preferences: Preferences) -> 
     numbers = {clip_id: number for number, clip_id in enumerate(study.by_id, 1)}
     figures, errors = [], {}
     for clip, index in chosen_frames(checked):
+        if index >= clip.media.frame_count:  # measured by a release that read the file otherwise
+            errors[clip.id] = f"{clip.media.path.name} has no frame {index + 1}."
+            continue
         try:
             figures.append(Figure.drawn(clip, numbers[clip.id], index))
         except MediaError as error:

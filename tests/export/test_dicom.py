@@ -111,12 +111,12 @@ def test_a_frame_that_will_not_decode_costs_only_its_picture(desk, tmp_path, exp
     path = write_small(tmp_path / "bad.dcm")
     data = pydicom.dcmread(path)
     frames = list(pydicom.encaps.generate_frames(data.PixelData, number_of_frames=3))
-    data.PixelData = pydicom.encaps.encapsulate([*frames[:2], b"\xff" * 80])
+    data.PixelData = pydicom.encaps.encapsulate([frames[0], b"\xff\xd8\xff\xd9", frames[2]])
     data.save_as(path)
-    drawn = {str(at): Measurement(at, ((1, 1), (11 + at, 1))) for at in (0, 2)}
+    drawn = {str(at): Measurement(at, ((1, 1), (11 + at, 1))) for at in (1, 2)}
     desk.decide(desk.add(path), measurements=drawn)
     folder = export()
-    assert all(each in words(folder) for each in ("unreadable: bad.dcm", "1.0 mm", "1.2 mm"))
+    assert all(each in words(folder) for each in ("unreadable: bad.dcm", "1.1 mm", "1.2 mm"))
     assert len(list(folder.glob("capture*"))) == 1
     assert dicom_faults(folder, path) == []
 

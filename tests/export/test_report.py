@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from echoview.catalogue.commands import Describe
 from echoview.errors import ExportError
 from echoview.review.decisions import Measurement
 from tests.export.reports import NOTE, finalise, needs_tools, uids, words
-from tests.support import echo_answer, pdf_text, sweep_answer, write_loose, write_small
+from tests.support import ROOT, echo_answer, pdf_text, sweep_answer, write_loose, write_small
 
 
 @needs_tools
@@ -90,6 +91,13 @@ def test_a_final_report_is_the_same_for_ever_and_a_change_makes_a_version(desk, 
     (study,) = pydicom.dcmread(folder / "report.sr.dcm").PredecessorDocumentsSequence
     (instance,) = study.ReferencedSeriesSequence[0].ReferencedSOPSequence
     assert instance.ReferencedSOPInstanceUID == earlier.SOPInstanceUID
+
+
+@needs_tools
+def test_release_1_s_studies_have_reports_before_their_files_are_found(desk, data, export):
+    shutil.copytree(ROOT / "tests/catalogue/release_1/store", data)
+    texts = [words(export(study)) for study in desk.studies()]
+    assert any("secret" in text and "unreadable: File not read yet" in text for text in texts)
 
 
 def test_a_damaged_version_is_an_error_and_never_passes_for_a_draft(desk, sources, export):
