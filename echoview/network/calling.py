@@ -10,14 +10,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from pydicom import Dataset
 from pynetdicom import build_context, build_role, evt
 from pynetdicom.association import Association
 from pynetdicom.presentation import PresentationContext
 from pynetdicom.sop_class import Verification  # type: ignore[attr-defined]
 from pynetdicom.status import GENERAL_STATUS, StatusDictType
 
-from echoview.media.dicom.values import text
 from echoview.network.classes import CLASSES, PLAIN_SYNTAXES
 from echoview.network.nodes import NetworkError, Node, Station, endpoint
 from echoview.network.storing import Store
@@ -55,7 +53,8 @@ def echo(route: Route) -> None:
         if "Status" not in status:
             raise route.broken()
         if status.Status:
-            raise NetworkError(f"{route.node} failed the test: {meaning(status, GENERAL_STATUS)}.")
+            why = meaning(status.Status, status.get("ErrorComment"), GENERAL_STATUS)
+            raise NetworkError(f"{route.node} failed the test: {why}.")
 
 
 @contextmanager
@@ -112,10 +111,15 @@ def cancel_when_stopped(association: Association, model: str) -> None:
     association.dimse.cancel = lambda: association.send_c_cancel(1, query_model=model)
 
 
-def meaning(status: Dataset, table: StatusDictType) -> str:
+def hang_up(association: Association) -> None:
+    """Without the release that a broken association would wait for in vain."""
+    association.is_established = False
+
+
+def meaning(code: int, comment: str | None, table: StatusDictType) -> str:
     """The standard's words, the node's own, and the code."""
-    words = [table.get(status.Status, ("", ""))[1], text(status, "ErrorComment")]
-    return f"{': '.join(filter(None, words)) or 'Unknown status'} ({status.Status:04X})"
+    words = [table.get(code, ("", ""))[1], comment]
+    return f"{': '.join(filter(None, words)) or 'Unknown status'} ({code:04X})"
 
 
 class _Answers(Messages):

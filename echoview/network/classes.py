@@ -8,9 +8,12 @@ IMPLEMENTATION_UID = uid.UID("2.25.213846190573318420968204175362819450117")
 IMPLEMENTATION_NAME = "ECHOVIEW"  # without a version, so that an upgrade stores the same bytes
 
 _USUAL_CLASSES = (uid.UltrasoundMultiFrameImageStorage, uid.UltrasoundImageStorage)
+RETIRED_CLASSES = {
+    "RetiredUltrasoundMultiFrameImageStorage": uid.UID("1.2.840.10008.5.1.4.1.1.3"),
+    "RetiredUltrasoundImageStorage": uid.UID("1.2.840.10008.5.1.4.1.1.6"),
+}
 _RARE_CLASSES = (
-    uid.UID("1.2.840.10008.5.1.4.1.1.3"),  # the two retired ultrasound classes
-    uid.UID("1.2.840.10008.5.1.4.1.1.6"),
+    *RETIRED_CLASSES.values(),
     uid.EnhancedUSVolumeStorage,
     uid.SecondaryCaptureImageStorage,
     uid.MultiFrameTrueColorSecondaryCaptureImageStorage,

@@ -141,7 +141,8 @@ def _problem(route: Route, status: Dataset) -> str:
     moving = node.retrieval == Retrieval.MOVE
     table = QR_MOVE_SERVICE_CLASS_STATUS if moving else QR_GET_SERVICE_CLASS_STATUS
     failed = int(number(status, "NumberOfFailedSuboperations"))
-    problem = f"{node} did not send {failed or 'all'} of the files: {meaning(status, table)}."
+    why = meaning(status.Status, status.get("ErrorComment"), table)
+    problem = f"{node} did not send {failed or 'all'} of the files: {why}."
     if moving and (status.Status == _UNKNOWN_DESTINATION or not _done(status)):
         problem += (
             f" For C-MOVE it must know {station.title} at port {station.port}, and be able to "

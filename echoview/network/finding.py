@@ -40,7 +40,9 @@ def ask(route: Route, level: str, keys: Mapping[str, str]) -> list[Dataset]:
             if "Status" not in status:
                 raise route.broken()
             if status.Status not in (0, *PENDING):
-                why = meaning(status, QR_FIND_SERVICE_CLASS_STATUS)
+                why = meaning(
+                    status.Status, status.get("ErrorComment"), QR_FIND_SERVICE_CLASS_STATUS
+                )
                 raise NetworkError(f"{route.node} refused the search: {why}.")
             answers += filter(None, [answer])
             if enough.stopped():

@@ -4,24 +4,29 @@ import io
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from pydicom import Dataset, dcmread, uid
 from pydicom.dataelem import RawDataElement
+from pydicom.filereader import read_dataset, read_preamble
 from pynetdicom import build_context
 from pynetdicom.association import Association
+from pynetdicom.dimse_primitives import C_STORE
+from pynetdicom.dsutils import encode
 from pynetdicom.status import STORAGE_SERVICE_CLASS_STATUS, code_to_category
 
 from echoview.errors import MediaError
 from echoview.media.dicom.values import text
 from echoview.media.faults import reading
 from echoview.media.reader import Kind, kind_of
-from echoview.network.calling import Route, UnsupportedError, calling, meaning
+from echoview.network.calling import Route, UnsupportedError, calling, hang_up, meaning
 from echoview.network.classes import MOST_CONTEXTS, PLAIN_SYNTAXES
 from echoview.network.nodes import NetworkError
 from echoview.network.receipts import Receipt, State
 
 _MOST_BREAKS = 2  # in a row. One may be that object's fault, and must not hold up the rest
 _UNDEFINED_LENGTH = 0xFFFFFFFF
+_MEDIUM_PRIORITY = 0
 Source = Path | bytes  # a file, or its content
 
 
@@ -30,8 +35,8 @@ class _Object:
     name: str
     source: Source
     kind: uid.UID
+    instance: uid.UID
     syntax: uid.UID
-    labelled: bool  # its file's meta group is there and true, so its bytes can go unparsed
 
     @property
     def syntaxes(self) -> list[uid.UID]:
@@ -68,28 +73,27 @@ def _read(name: str, source: Source) -> _Object:
     with reading(Path(name)):
         if isinstance(source, Path) and kind_of(source) != Kind.DICOM:
             raise MediaError("it is not DICOM. To send a video's results, export its report")
-        data = _parsed(source, defer_size=1024)
-        kind, instance = text(data, "SOPClassUID"), text(data, "SOPInstanceUID")
-        meta = [
-            text(data.file_meta, keyword)
-            for keyword in ("MediaStorageSOPClassUID", "MediaStorageSOPInstanceUID")
-        ]
+        with _opened(source) as file:
+            data = dcmread(file, defer_size=1024, force=True)
+            size = file.seek(0, io.SEEK_END)
+        kind, instance = (
+            uid.UID(text(data, keyword) or text(data.file_meta, f"MediaStorage{keyword}"))
+            for keyword in ("SOPClassUID", "SOPInstanceUID")
+        )
         stated = text(data.file_meta, "TransferSyntaxUID")
         syntax = uid.UID(stated or PLAIN_SYNTAXES[bool(data.original_encoding[0])])
-        if _is_cut_short(data, source, syntax):
+        if _is_cut_short(data, size, syntax):
             raise MediaError("the file is cut short. Copy it again")
         if not all(0 < len(each) <= 64 and each.isascii() for each in (kind, instance, syntax)):
             raise MediaError("it has no valid SOP class or instance UID, so no PACS can store it")
-        labelled = bool(data.preamble and stated) and meta == [kind, instance]
-        return _Object(name, source, uid.UID(kind), syntax, labelled)
+        return _Object(name, source, kind, instance, syntax)
 
 
-def _is_cut_short(data: Dataset, source: Source, syntax: uid.UID) -> bool:
+def _is_cut_short(data: Dataset, size: int, syntax: uid.UID) -> bool:
     """pydicom reads what there is without complaint, and a PACS might store that."""
     is_image = "Rows" in data or "Image Storage" in uid.UID(text(data, "SOPClassUID")).name
     if not len(data) or (is_image and max(data.keys()).group < 0x7FE0):
         return True
-    size = source.stat().st_size if isinstance(source, Path) else len(source)
     last = data.get_item(max(data.keys()), keep_deferred=True)
     return (
         isinstance(last, RawDataElement)
@@ -112,44 +116,59 @@ def _send(route: Route, batch: list[_Object]) -> Iterator[tuple[_Object, Receipt
         with calling(route, [build_context(*kind) for kind in kinds], "these") as association:
             for each in batch:
                 route.check()
-                yield each, (receipt := _store(association, each))
-                if not receipt:
+                if not (receipt := _store(association, each)):
+                    hang_up(association)
+                    yield each, None
                     return
+                yield each, receipt
     except UnsupportedError:
         yield from ((each, _unsupported(each)) for each in batch)
 
 
 def _store(association: Association, each: _Object) -> Receipt | None:
+    """Not by `send_c_store`, which parses the file and so fails on a malformed private tag."""
     agreed = {
-        context.transfer_syntax[0]
+        context.transfer_syntax[0]: context.context_id
         for context in association.accepted_contexts
-        if context.abstract_syntax == each.kind
+        if context.abstract_syntax == each.kind and context.context_id
     }
-    if agreed.isdisjoint(each.syntaxes):
+    if not (syntax := next(filter(agreed.get, each.syntaxes), None)):
         return _unsupported(each)
+    request = C_STORE()
+    request.MessageID, request.Priority = 1, _MEDIUM_PRIORITY
     try:
         with reading(Path(each.name)):
-            if isinstance(each.source, Path) and each.labelled and each.syntax in agreed:
-                status = association.send_c_store(each.source)
-            else:
-                data = _parsed(each.source)
-                data.file_meta.TransferSyntaxUID = each.syntax
-                status = association.send_c_store(data)
+            request.AffectedSOPClassUID, request.AffectedSOPInstanceUID = each.kind, each.instance
+            request.DataSet = io.BytesIO(_body(each, syntax))
     except MediaError as error:
-        return _unreadable(each.name, error) if association.is_established else None
-    if "Status" not in status:
+        return _unreadable(each.name, error)
+    association.dimse.send_msg(request, agreed[syntax])
+    _, answer = association.dimse.get_msg(block=True)
+    if not isinstance(answer, C_STORE) or answer.Status is None:
         return None
-    reason = f"{meaning(status, STORAGE_SERVICE_CLASS_STATUS)}." if status.Status else ""
-    if code_to_category(status.Status) in ("Success", "Warning"):
-        return Receipt(State.ACCEPTED, reason)
-    is_full = status.Status >> 8 == 0xA7  # PS3.4 B.2.3
-    return Receipt(State.WAITING if is_full else State.REFUSED, reason)
+    why = meaning(answer.Status, answer.ErrorComment, STORAGE_SERVICE_CLASS_STATUS)
+    if code_to_category(answer.Status) in ("Success", "Warning"):
+        return Receipt(State.ACCEPTED, f"{why}." if answer.Status else "")
+    is_full = answer.Status >> 8 == 0xA7  # PS3.4 B.2.3
+    return Receipt(State.WAITING if is_full else State.REFUSED, f"{why}.")
 
 
-def _parsed(source: Source, defer_size: int | None = None) -> Dataset:
-    return dcmread(
-        io.BytesIO(source) if isinstance(source, bytes) else source, defer_size, force=True
-    )
+def _body(each: _Object, syntax: uid.UID) -> bytes:
+    """All that follows the file's meta group."""
+    with _opened(each.source) as file:
+        if syntax != each.syntax:
+            body = encode(dcmread(file, force=True), syntax.is_implicit_VR, True)
+        else:
+            read_preamble(file, force=True)
+            read_dataset(file, False, True, stop_when=lambda tag, *_: tag.group != 2)
+            body = file.read()
+    if not body:
+        raise MediaError(f"it cannot be put into {syntax.name}, which the PACS wants")
+    return body + bytes(len(body) % 2)  # a deflated stream may be of odd length
+
+
+def _opened(source: Source) -> BinaryIO:
+    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
 def _unreadable(name: str, error: MediaError) -> Receipt:

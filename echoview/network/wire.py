@@ -11,15 +11,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakSet
 
-from pynetdicom import AE, _config
+from pynetdicom import AE, _config, register_uid
 from pynetdicom.association import Association
 from pynetdicom.dimse import DIMSEServiceProvider
 from pynetdicom.dimse_messages import C_STORE_RQ, DIMSEMessage
 from pynetdicom.fsm import InvalidEventError, StateMachine
 from pynetdicom.pdu_primitives import P_DATA
+from pynetdicom.service_class import StorageServiceClass
 from pynetdicom.transport import T_CONNECT, AssociationSocket
 
-from echoview.network.classes import IMPLEMENTATION_NAME, IMPLEMENTATION_UID
+from echoview.network.classes import IMPLEMENTATION_NAME, IMPLEMENTATION_UID, RETIRED_CLASSES
 from echoview.network.storing import Spool, Store
 
 PDU_BYTES = 2**17
@@ -31,7 +32,8 @@ _INVALID_PDU = "Evt19"  # PS3.8 table 9-10, which answers it with an abort
 warnings.filterwarnings("ignore", module="pydicom")
 _config.LOG_HANDLER_LEVEL = "none"
 _config.LOG_REQUEST_IDENTIFIERS = _config.LOG_RESPONSE_IDENTIFIERS = False
-_config.STORE_SEND_CHUNKED_DATASET = True  # so a file goes as it is, without being parsed
+for _keyword, _uid in RETIRED_CLASSES.items():  # it aborts on a class that it does not know
+    register_uid(_uid, _keyword, StorageServiceClass)
 
 
 class Entity(AE):

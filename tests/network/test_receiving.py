@@ -11,8 +11,11 @@ from pydicom import dcmread, uid
 from pynetdicom import AE
 
 from echoview.media.dicom.syntaxes import READABLE
+from echoview.network.calling import Route
 from echoview.network.classes import CLASSES, MOST_CONTEXTS, fetched_kinds
-from echoview.network.nodes import Node
+from echoview.network.nodes import Node, Station
+from echoview.network.receipts import Receipt
+from echoview.network.sending import send
 from tests.network.peers import (
     DCMTK,
     LOOPBACK,
@@ -25,7 +28,7 @@ from tests.network.peers import (
     successes,
     until,
 )
-from tests.support import python, write_heart, write_small
+from tests.support import SHARED, needs_shared, python, write_heart, write_small
 
 
 def body(path):
@@ -93,6 +96,22 @@ def test_every_readable_syntax_is_agreed_and_other_classes_are_not(listen):
     association.release()
     assert [each.abstract_syntax for each in association.rejected_contexts] == [uid.CTImageStorage]
     assert len(fetched_kinds()) < MOST_CONTEXTS
+
+
+def test_each_class_is_stored(listen, inbox, tmp_path):
+    files = {kind: write_small(tmp_path / kind, 1, SOPClassUID=kind) for kind in CLASSES}
+    sent = send(Route(Station(), Node("ECHOVIEW", LOOPBACK, listen())), files)
+    assert dict(sent) == dict.fromkeys(CLASSES, Receipt("accepted"))
+    assert set(map(body, inbox.files)) == set(map(body, files.values()))
+
+
+@needs_shared
+def test_real_files_arrive_byte_for_byte(listen, inbox):
+    names = ("*malformed_sequence*", "*bigendian*", "*ycc_labelled*", "*monochrome1*")
+    files = {str(path): path for name in names for path in (SHARED / "corpus/formats").glob(name)}
+    list(send(Route(Station(), Node("ECHOVIEW", LOOPBACK, listen())), files))
+    assert len(files) >= len(names)
+    assert set(map(body, inbox.files)) == set(map(body, files.values()))
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -66,6 +66,7 @@ def test_a_strict_pacs_gets_implicit_vr_and_no_recoded_pixels(archive, scan, tmp
     assert [each.PixelData for each in pacs.stored] == [dcmread(unpacked).PixelData]
 
 
+@pytest.mark.filterwarnings("ignore:End of file")
 def test_files_as_they_are_found_go_or_are_named(archive, echoview, scan, tmp_path):
     pacs, folder = archive(), tmp_path / "usb"
     video, whole = write_loose(folder / "a.mp4"), plain(write_small(folder / "whole")).read_bytes()
