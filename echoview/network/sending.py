@@ -164,7 +164,8 @@ def _body(each: _Object, syntax: uid.UID) -> bytes:
             body = file.read()
     if not body:
         raise MediaError(f"it cannot be put into {syntax.name}, which the PACS wants")
-    return body + bytes(len(body) % 2)  # a deflated stream may be of odd length
+    is_deflated = syntax == uid.DeflatedExplicitVRLittleEndian
+    return body + bytes(len(body) % 2) if is_deflated else body  # PS3.5 A.5
 
 
 def _opened(source: Source) -> BinaryIO:

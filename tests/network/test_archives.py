@@ -166,6 +166,7 @@ def test_a_report_goes_there_and_back_by_command(orthanc, echoview, desk, export
     assert echoview("pacs", "test").out == "Main answers.\n"
     sent = echoview("send", folder, scan, "--to", "main", "--json").records
     assert {each["path"] for each in sent} == {str(each) for each in (scan, *folder.glob("*.dcm"))}
+    assert uid.EncapsulatedPDFStorage in {dcmread(each["path"]).SOPClassUID for each in sent}
     (found,) = echoview("pacs", "find", "--id", "3", "--json").records
     assert (found["patient"], found["files"]) == ("Cy", len(sent))
     desk.erase(desk.studies()[0].id)

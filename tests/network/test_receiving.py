@@ -3,12 +3,12 @@ import os
 import resource
 import shutil
 import socket
-import struct
 import subprocess
 
 import pytest
 from pydicom import dcmread, uid
 from pynetdicom import AE
+from pynetdicom.dsutils import split_dataset
 
 from echoview.media.dicom.syntaxes import READABLE
 from echoview.network.calling import Route
@@ -33,8 +33,7 @@ from tests.support import SHARED, needs_shared, python, write_heart, write_small
 
 def body(path):
     """All after the file's meta group."""
-    content = path.read_bytes()
-    return content[144 + struct.unpack_from("<L", content, 140)[0] :]
+    return path.read_bytes()[split_dataset(path)[1] :]
 
 
 def is_hung_up(connection):
@@ -106,6 +105,7 @@ def test_each_class_is_stored(listen, inbox, tmp_path):
 
 
 @needs_shared
+@pytest.mark.filterwarnings("ignore:Unknown encoding")
 def test_real_files_arrive_byte_for_byte(listen, inbox):
     names = ("*malformed_sequence*", "*bigendian*", "*ycc_labelled*", "*monochrome1*")
     files = {str(path): path for name in names for path in (SHARED / "corpus/formats").glob(name)}
