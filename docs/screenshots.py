@@ -1,31 +1,226 @@
-"""Remakes the manual's pictures from the demo: `make screenshots`."""
+"""Takes two simulated exams from the drop to a final report, and remakes the guide's pictures.
 
+`make screenshots` runs it. Given a folder, it keeps the simulated files and the reports there.
+"""
+
+import os
+import pickle
+import sys
 import tempfile
+import time
+from datetime import datetime
+from itertools import count, islice
 from pathlib import Path
+from unittest.mock import patch
+
+import cv2
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from echoview.gui.app import Application
-from tests.gui.driver import Driver
+from echoview.gui.dialogs.finalise import FinaliseDialog
+from echoview.gui.dialogs.patient import PatientDialog
+from echoview.gui.dialogs.report import ReportDialog
+from echoview.gui.dialogs.scale import ScaleDialog
+from echoview.gui.dialogs.trend import TrendDialog
+from echoview.measuring.names import NAMES
+from echoview.media.clip import SIMULATED_MARK
+from echoview.media.writing import write_video
+from echoview.modelling.simulate.eye.sweep import eye_case
+from echoview.modelling.simulate.study import write_study
+from echoview.review.clip import Status
+from tests.gui.driver import LEFT, PLAIN, Driver
 
 IMAGES = Path(__file__).with_name("images")
+VISITS = ("2026-03-02 08:10", "2026-03-04 09:25")
+PHONE_ZOOM = 1.5
 
 
-def shoot(user, name):
-    user.session.hint.emit("")
-    user.settle()
-    assert user.window.grab().save(str(IMAGES / f"{name}.png"))
+class Sonographer(Driver):
+    """Knows the truth, and counts each key and click."""
+
+    def __init__(self, data, out):
+        self.actions, self._out = 0, out
+        super().__init__(data)
+        self.window.setGeometry(0, 0, 1366, 728)  # what a 1366 x 768 screen leaves
+
+    def press(self, *keys):
+        self.actions += len(keys)
+        super().press(*keys)
+
+    def go_to(self, clip):
+        rows = self.window.clips.rows
+        self.window.clips.view.scrollTo(rows.index(rows.ids.index(clip.id)))
+        self.actions += 1
+        self.click(*self.tile(rows.numbers[clip.id]))
+
+    def write(self, text):
+        for key in text:  # a tab moves the focus
+            QTest.keyClick(QApplication.focusWidget(), key)
+        self.settle()
+
+    def draw(self, points):
+        picture = self.pane.picture
+        places = [picture.place(point).toPoint() for point in points]
+        QTest.mousePress(picture, LEFT, PLAIN, places[0])
+        for place in places[1:]:
+            QTest.mouseMove(picture, place)
+        QTest.mouseRelease(picture, LEFT, PLAIN, places[-1])
+        self.settle()
+
+    def finalise(self, picture=None):
+        self.press("Ctrl+R")
+        dialog = self.dialog(ReportDialog)
+        self.wait(lambda: dialog.document)
+        if picture:
+            self.shoot(picture)
+        self.click(dialog.buttons["finalise"])
+        asked = self.dialog(FinaliseDialog)
+        asked.name.setText("Eva Lind")
+        QTest.keyClick(asked.name, Qt.Key.Key_Return)
+        self.wait(lambda: self.session.study.final)
+        dialog.reject()
+        self.focus()
+        with patch.object(QFileDialog, "getExistingDirectory", return_value=str(self._out)):
+            self.press("Ctrl+E")
+
+    def shoot(self, name):
+        drawn = time.monotonic() + 0.3
+        self.wait(lambda: time.monotonic() > drawn)
+        assert (self.window.width(), self.window.height()) == (1366, 728)
+        picture = self.window.grab()
+        if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+            assert self.window.rect().contains(dialog.rect())
+            with QPainter(picture) as painter:
+                painter.fillRect(picture.rect(), "#a0000000")
+                corner = self.window.rect().center() - dialog.rect().center()
+                painter.drawPixmap(corner, dialog.grab())
+        assert picture.save(str(IMAGES / f"{name}.png"))
+
+
+def simulated_study(folder):
+    listed = folder.with_suffix(".pickle")
+    if not listed.exists():
+        listed.write_bytes(pickle.dumps(list(write_study(folder))))
+    return {item.path.name: item for item in pickle.loads(listed.read_bytes())}
+
+
+def settle(user, items):
+    def truth(clip):
+        return items[clip.media.path.name].view
+
+    def key(clip):
+        return user.window.commands[truth(clip)].shortcut().toString()
+
+    clips, user.actions = user.session.study.clips, 0
+    unsure = sum(clip.status == Status.UNSURE for clip in clips)
+    wrong = sum(clip.views not in ((), (truth(clip),)) for clip in clips)
+    user.press("Ctrl+Return")
+    user.shoot("grid")
+    while not all(clip.settled for clip in user.session.study.clips):
+        selected = user.session.clips
+        odd = [clip for clip in selected if clip.views != (truth(clip),)]
+        if odd and len(selected) > 1:
+            user.go_to(odd[0])
+        user.press(key(odd[0]) if odd else "Return")
+    print(f"{len(clips)} items, {unsure} unsure, {wrong} wrong: {user.actions} keys and clicks")
+    user.press("Ctrl+Shift+G", "Ctrl+G")
+
+
+def echo_study(user, folder):
+    items = simulated_study(folder / "echo")
+    user.drop(folder / "echo")
+    user.press("N", "Home", "Shift+Right")
+    user.shoot("study")
+    settle(user, items)
+    user.go_to(user.session.study.clips[0])
+    user.press("S", "C", "C")
+    user.shoot("compare")
+    user.press("C")
+    measured = set()
+    for clip in user.session.study.clips:
+        for truth in items[clip.media.path.name].truths:
+            if truth.name not in measured:
+                measured.add(truth.name)
+                if user.clip.id != clip.id:
+                    user.go_to(clip)
+                user.press(NAMES[truth.name].key)
+                user.draw(truth.points)
+                if truth.name == "av_vti":
+                    user.shoot("measure")
+    user.press("F4")
+    user.write("The left ventricle is of normal size. No valve is narrowed.\tA normal study.")
+    user.press("Esc")
+    user.finalise("report")
+    user.press("Ctrl+W")
+
+
+def phone_videos(folder, moment, cases):
+    """Returns each file's millimetres for a pixel."""
+    folder.mkdir(parents=True, exist_ok=True)
+    scales = {}
+    for number, case in enumerate(islice(cases, 2)):
+        path = folder / f"IMG_{4021 + number}.mp4"
+        frames = (cv2.resize(each, None, fx=PHONE_ZOOM, fy=PHONE_ZOOM) for each in case.frames)
+        write_video(path, frames, 20)
+        path.write_bytes(path.read_bytes() + SIMULATED_MARK.encode())
+        os.utime(path, (datetime.fromisoformat(moment).timestamp() + 90 * number,) * 2)
+        scales[path.name] = case.mm_per_px / PHONE_ZOOM
+    return scales
+
+
+def eye_visit(user, folder, scales, *, first):
+    user.drop(folder)
+    user.press("F2")
+    dialog = user.dialog(PatientDialog)
+    if first:
+        for field, text in ((dialog.family, "Simulated"), (dialog.given, "Eyes")):
+            QTest.keyClicks(field, text)
+        QTest.keyClicks(dialog.identifier, "SIM-2")
+    else:
+        QTest.keyClicks(dialog.family, "Simulated, Eyes")
+        user.click(dialog.list.viewport(), QPoint(20, 8))
+    user.accept(dialog)
+    for side in "RL":
+        user.press(side, "P", "Shift+D")
+        user.drag((30, 60), (30, 60 + 20 / scales[user.clip.media.path.name]))
+        dialog = user.dialog(ScaleDialog)
+        QTest.keyClicks(dialog.length, "2 cm")
+        user.accept(dialog)
+        user.press("B")
+        if side == "L":
+            user.shoot("sweep")
+        user.press("Return", "PgDown")
+
+
+def eye_studies(user, folder):
+    sweeps = (eye_case(7, number, 40, detail=2) for number in count(78))
+    measurable = (case for case in sweeps if len(case.key_frames) >= 5)
+    for number, moment in enumerate(VISITS, 1):
+        visit = folder / f"visit {number}"
+        eye_visit(user, visit, phone_videos(visit, moment, measurable), first=number == 1)
+        if number == len(VISITS):
+            user.press("G")
+            user.shoot("trend")
+            user.accept(user.dialog(TrendDialog))
+        user.press("F4")
+        user.write("Both sheaths are seen clearly.\tSee the values and their course.")
+        user.press("Esc")
+        user.finalise()
 
 
 if __name__ == "__main__":
     application = Application()
-    with tempfile.TemporaryDirectory() as folder:
-        user = Driver(Path(folder))
-        user.window.resize(1366, 768)
-        user.session.open_demo()
-        user.settle()
-        user.press("Ctrl+PgDown", "PgDown", "Return", "S", "PgUp", "Home", "Shift+Right")
-        shoot(user, "study")
-        user.press("C", "C")
-        shoot(user, "compare")
-        user.press("C", "Ctrl+PgDown", "PgDown", "P", "B", "Return", "PgUp", "P", "B")
-        shoot(user, "sweep")
-        user.window.shut()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[1] if sys.argv[1:] else scratch)
+        user = Sonographer(Path(scratch, "data"), Path(tempfile.mkdtemp("-reports", dir=folder)))
+        try:
+            for exam in (echo_study, eye_studies):
+                exam(user, folder)
+            assert not user.problems, user.problems
+        finally:
+            user.window.shut()
+            user.window.deleteLater()
+            application.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -32,6 +32,11 @@ def _confirm(parts: Parts) -> None:
         parts.reviewer.confirm()
 
 
+def _next_unsure(parts: Parts, *, everywhere: bool = False) -> None:
+    parts.inspector.setCurrentIndex(0)  # where the answers are offered
+    parts.reviewer.next_unsure(everywhere=everywhere)
+
+
 def _view(code: str) -> Command:
     keys = [_VIEW_KEYS[code]]
     return _settling(code, NAMES[code], keys, lambda p: p.reviewer.name_view(code), Needs.NO_SWEEP)
@@ -112,12 +117,12 @@ _CLIP: Menu = [
     Command("next", "Next clip", ["PgDown"], lambda p: p.clips.step(1)),
     _line("up", "The clip above", "Up", -1),
     _line("down", "The clip below", "Down", 1),
-    Command("unsure", "Next unsure clip", ["N"], lambda p: p.reviewer.next_unsure()),
+    Command("unsure", "Next unsure clip", ["N"], _next_unsure),
     Command(
         "unsure anywhere",
         "Next unsure clip of any open study",
         ["Shift+N"],
-        lambda p: p.reviewer.next_unsure(everywhere=True),
+        partial(_next_unsure, everywhere=True),
     ),
     None,
     _line("select up", "Select upwards", "Shift+Up", -1),
@@ -140,7 +145,13 @@ _CLIP: Menu = [
     _exam("other", "Treat as neither", "Ctrl+3"),
 ]
 _PLAY: Menu = [
-    Command("play", "Play or pause", ["Space"], lambda p: p.stage.toggle_play()),
+    Command(
+        "play",
+        "Play or pause",
+        ["Space"],
+        lambda p: p.stage.toggle_play(),
+        when=lambda p: p.stage.can_play,
+    ),
     _step("back", "A frame back", "Left", -1),
     _step("forward", "A frame on", "Right", 1),
     _step("back 10", "Ten frames back", "Shift+Left", -10),

@@ -198,6 +198,7 @@ class Window(QMainWindow):
             pane.touched.connect(session.stay)
             pane.picture.calipers.changed.connect(self._leave_grid_for_work)
         self.inspector.decided.connect(lambda values: session.set(**values))
+        self.stage.arranged.connect(self._enable)
         self.stage.failed.connect(session.faults.report)
         session.problem.connect(self.banner.add)
         session.faults.forgotten.connect(self.banner.remove)

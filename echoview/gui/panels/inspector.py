@@ -37,6 +37,7 @@ class Inspector(QTabWidget):
         self.title, self.finding = label(role="title", wrap=True), label(role="muted", wrap=True)
         self._warnings, self.eyes = label(role="warning", wrap=True), EyesPanel(actions)
         self._shown: list[ReviewedClip] = []
+        self._study_id: str | None = None
         self.view, self.sweep = ViewPanel(actions), SweepPanel(actions)
         self.protocol, self.values = ProtocolPanel(), label(wrap=True)
         self.sweep.decided.connect(self.decided)
@@ -94,7 +95,8 @@ class Inspector(QTabWidget):
 
         def fill() -> None:
             if self.currentWidget() is page and not layout.count():
-                layout.addWidget(make())
+                layout.addWidget(made := make())
+                made.show()  # at once, or the first Tab key would pass its fields by
 
         page = boxed(layout := column())
         self.insertTab(self.indexOf(self.details), page, title)
@@ -106,6 +108,9 @@ class Inspector(QTabWidget):
     def _refresh(self) -> None:
         clips = self._session.clips
         self._page.setVisible(bool(clips))
+        if self._session.selection.study_id != self._study_id:
+            self._study_id = self._session.selection.study_id
+            self.setCurrentIndex(0)
         if list(map(id, clips)) != list(map(id, self._shown)):
             self._shown = clips
             self._show_clip()

@@ -17,6 +17,7 @@ from echoview.review.protocol import earlier_clips
 
 class Stage(QWidget):
     moved = Signal()  # the playhead, or whether it plays
+    arranged = Signal()  # the panes
     chosen = Signal(str)  # a clip's id
     failed = Signal(object, str)  # ReviewedClip
 
@@ -42,6 +43,10 @@ class Stage(QWidget):
         session.selected.connect(self._follow)
         session.changed.connect(self._follow)
         self.split(1)
+
+    @property
+    def can_play(self) -> bool:
+        return any(pane.clip and pane.clip.media.frame_count > 1 for pane in self.panes)
 
     def split(self, count: int) -> None:
         """The selected clip comes first, then others of its view, then those that follow it."""
@@ -127,6 +132,7 @@ class Stage(QWidget):
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, int(count > 1))
         self._mark()
+        self.arranged.emit()
 
     def _show(self, pane: Pane, clip: ReviewedClip | None, *, earlier: bool = False) -> None:
         ids = list(self._session.study.by_id) if self._session.study else []

@@ -60,7 +60,8 @@ class Timeline(QWidget):
             if self._clip:
                 for outside in (range(self._loop.start), range(self._loop.stop, self._count)):
                     painter.fillRect(self._span(outside, 0, self.height()), QColor(0, 0, 0, 160))
-                self._line(painter, self._index, QPen(QColor(theme.TEXT), 2))
+                x = round(self._x(self._index + 0.5))
+                painter.fillRect(x - 1, 0, 2, self.height() - _STRIP + 4, QColor(theme.TEXT))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.sought.emit(int(event.position().x() / self.width() * self._count))
@@ -134,14 +135,11 @@ class Timeline(QWidget):
             colour = theme.ACCENT if index == clip.best_frame else theme.MUTED
             if index in confirmed or index == clip.review.best_frame:
                 colour = theme.GOOD
-            self._line(painter, index, QPen(QColor(colour), 1, Qt.PenStyle.DashLine))
-            left = min(self._x(index + 0.5) + 5, self.width() - 30)
+            x = round(self._x(index + 0.5))
+            painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine))
+            painter.drawLine(x, 0, x, self.height())
+            left = min(x + 5, self.width() - 30)
             painter.drawText(QPointF(left, self.height() - 6), text)
-
-    def _line(self, painter: QPainter, index: int, pen: QPen) -> None:
-        x = round(self._x(index + 0.5))
-        painter.setPen(pen)
-        painter.drawLine(x, 0, x, self.height())
 
     def _x(self, frame: float) -> float:
         return frame * self.width() / self._count
