@@ -137,7 +137,13 @@ _CLIP: Menu = [
     ),
     _settling("confirm", "Confirm", ["Return", "Enter"], _confirm),
     Command("star", "Star", ["S"], lambda p: p.reviewer.toggle_star()),
-    Command("note", "Write a note", ["T"], lambda p: p.inspector.write_note()),
+    Command(
+        "note",
+        "Write a note",
+        ["T"],
+        lambda p: p.inspector.write_note(),
+        when=lambda p: len(p.session.clips) == 1,
+    ),
     Command("details", "File details", ["Ctrl+I"], lambda p: p.inspector.toggle_details()),
     None,
     _exam("echo", "Treat as echo", "Ctrl+1"),
@@ -174,7 +180,7 @@ _PLAY: Menu = [
     ),
     Command("loop all", "Loop the whole clip", ["\\"], lambda p: p.player.set_loop()),
     None,
-    Command("compare", "One, two or four clips", ["C"], Parts.compare),
+    Command("compare", "Compare two or four clips", ["C"], Parts.compare),
     Command("earlier", "Compare with an earlier study", ["Shift+C"], lambda p: p.compare_earlier()),
     Command("zoom in", "Zoom in", ["+"], lambda p: p.stage.pane.picture.zoom(1.25)),
     Command("zoom out", "Zoom out", ["-"], lambda p: p.stage.pane.picture.zoom(0.8)),
@@ -207,13 +213,13 @@ MENUS: dict[str, Menu] = {
     "P&ACS": pacs.MENU,
     "&Help": [always("help", "Keys and notice", ["F1", "?"], lambda p: p.show_keys())],
 }
-# A right click's menu, by the names of commands and menus. What cannot be used is left out.
+# A right click's menu, by the names of commands and menus.
 CLIP_POPUP = (
     ("confirm", "&Echo view", "star", "note"),
     ("right", "left", "plane"),
     ("compare", "earlier"),
     ("png", "mp4", "export selected"),
-    ("move", "details"),
+    ("details",),
 )
 PICTURE_POPUP = (
     ("&Measure", "&Optic nerve"),

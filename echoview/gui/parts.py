@@ -66,8 +66,9 @@ class Parts:
 
     def compare(self) -> None:
         """The selected clips, if there are several."""
+        clips = self.session.clips
         self.clips.show_list()
-        if len(clips := self.session.clips) > 1:
+        if len(clips) > 1:
             self.session.select_clip(clips[0].id)
             self.stage.set_side_by_side(clips)
         else:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from echoview.analysis import Exam
 from echoview.gui import theme
-from echoview.gui.command import Command, Needs
-from echoview.gui.commands import CLIP_POPUP, MENUS, PICTURE_POPUP, attach_features
+from echoview.gui.command import Command
+from echoview.gui.commands import CLIP_POPUP, PICTURE_POPUP, attach_features
+from echoview.gui.menus import Menus
 from echoview.gui.panels.banner import Banner
 from echoview.gui.panels.clip_list import ClipList
 from echoview.gui.panels.inspector import Inspector
@@ -40,21 +40,17 @@ class Window(QMainWindow):
         self.setWindowTitle("EchoView")
         self.setAcceptDrops(True)
         self.session = session = Session(folder, self)
-        self.commands: dict[str, QAction] = {}
-        self._commands: dict[QAction, Command] = {}
-        self._menus = {title: self._menu(title) for title in MENUS if MENUS[title]}
-        self.banner = Banner()
-        self.header, self.clips = (
-            StudyHeader(session, self.commands),
-            ClipList(session, self.commands),
-        )
+        self._menus = Menus(self.menuBar(), self._run)
+        self.commands = self._menus.actions
+        self.banner, self.header = Banner(), StudyHeader(session, self.commands)
+        self.clips = ClipList(session, self.commands)
         self.stage, self.inspector = Stage(session), Inspector(session, self.commands)
         self.transport = Transport(self.stage, self.commands)
         self.status = StatusLine(session, self.commands)
         self.parts = Parts(
             self,
             self.commands,
-            self._menus,
+            self._menus.by_title,
             session,
             Reviewer(session, self.stage, self.clips),
             self.stage,
@@ -141,44 +137,9 @@ class Window(QMainWindow):
         self._may_lose_changes = True
         self.close()
 
-    def _menu(self, title: str) -> QMenu:
-        menu = self.menuBar().addMenu(title)
-        for command in MENUS[title]:
-            if command:
-                menu.addAction(self._action(command))
-            else:
-                menu.addSeparator()
-        return menu
-
-    def _action(self, command: Command) -> QAction:
-        self.commands[command.name] = action = QAction(command.text, self)
-        keys = command.keys
-        action.setShortcuts(
-            QKeySequence.keyBindings(keys)
-            if isinstance(keys, QKeySequence.StandardKey)
-            else list(map(QKeySequence, keys))
-        )
-        action.setCheckable(command.checked is not None)
-        action.setAutoRepeat(command.repeats)
-        action.triggered.connect(lambda: self._run(command))
-        self._commands[action] = command
-        return action
-
     def _run(self, command: Command) -> None:
         self.session.stay()
         command.run(self.parts)
-
-    def _pop_up(self, groups: Sequence[Sequence[str]], at: QPoint) -> None:
-        menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        for group in groups:
-            menu.addSeparator()
-            for name in group:
-                if (inner := self._menus.get(name)) and any(map(_usable, inner.actions())):
-                    menu.addMenu(inner)
-                elif name in self.commands and self.commands[name].isEnabled():
-                    menu.addAction(self.commands[name])
-        menu.popup(at)
 
     def _wire(self) -> None:
         """From what a person asks of a widget to what does it."""
@@ -217,7 +178,7 @@ class Window(QMainWindow):
         def pop_up(at: QPoint) -> None:
             # An earlier study's pane is never the selected one, and the commands are not for it.
             if widget in (self.clips.view, self.stage.pane.picture):
-                self._pop_up(groups, widget.mapToGlobal(at))
+                self._menus.pop_up(groups, widget.mapToGlobal(at))
 
         widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         widget.customContextMenuRequested.connect(pop_up)
@@ -265,23 +226,7 @@ class Window(QMainWindow):
         self._enable()
 
     def _enable(self) -> None:
-        sweeps = {clip.exam == Exam.ONSD for clip in self.session.clips}
-        met = {
-            Needs.NOTHING: True,
-            Needs.STUDY: self.session.study is not None,
-            Needs.CLIP: bool(sweeps),
-            Needs.SWEEP: sweeps == {True},
-            Needs.NO_SWEEP: sweeps == {False},
-        }
-        for action, command in self._commands.items():
-            enabled = met[command.needs] and (not command.when or command.when(self.parts))
-            action.setEnabled(bool(enabled))
-            if command.checked:
-                action.setChecked(command.checked(self.parts))
-
-
-def _usable(action: QAction) -> bool:
-    return action.isEnabled() and bool(action.text())
+        self._menus.enable(self.parts)
 
 
 def _text(state: QByteArray) -> str:

@@ -1,7 +1,7 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from echoview.analysis import Analysis, Analyzer, Exam
 from echoview.review.captions import title
@@ -201,6 +201,17 @@ def test_the_selected_clips_are_compared(user, study):
     user.press("C")
     assert [pane.name.text()[:6] for pane in user.window.stage.panes[:2]] == ["Item 3", "Item 1"]
     assert selected(user) == [3]
+
+
+def test_right_click_menus_offer_what_suits_the_clip_again_and_again(user, study):
+    study("A4C")
+    for _ in range(2):
+        menu = user.right_click(user.pane.picture)
+        entries = [each.text() for each in menu.actions()]
+        assert {"&Measure", "&Echo view", "Star"} <= set(entries)
+        assert "&Optic nerve" not in entries
+        menu.close()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def test_enter_in_a_line_of_text_confirms_nothing(user, study):

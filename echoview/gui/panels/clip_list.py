@@ -102,6 +102,8 @@ class ClipList(QWidget):
             self.view.setItemDelegate(self._tiles if grid else self._list_painter)
             self.view.setFlow(QListView.Flow.LeftToRight if grid else QListView.Flow.TopToBottom)
             self.view.setWrapping(grid)
+            if not grid and (clip := self._session.clip):  # or a key would settle clips unseen
+                self.chosen.emit([clip.id])
         self.rows.grouped = grouped
         self.view.viewport().update()
         self.rearranged.emit()

@@ -23,7 +23,7 @@ EXAMS = {
     "onsd": "Optic nerve",
     "other": "Other exam",
 }
-_MODES = {mode.value: mode.label for mode in Mode}
+_MODES = {mode.value: mode.label.removesuffix(" Doppler") for mode in Mode}
 _SUMMARY_DELAY_MS = 30  # a study's summary is not redone for each of many results
 
 
