@@ -6,7 +6,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog
 
 from echoview.catalogue.commands import AssignPatient
-from echoview.gui.dialogs.settings import SettingsDialog
 from echoview.gui.pacs.dispatcher import Dispatcher
 from echoview.gui.pacs.listener import Listener
 from echoview.gui.parts import Parts
@@ -31,6 +30,8 @@ class Exchange(QObject):
         self._indicate()
 
     def set_up(self) -> None:
+        from echoview.gui.dialogs.settings import SettingsDialog
+
         session = self._session
         dialog = SettingsDialog(
             session.preferences, session.catalogue.folder, session.faults.lane, self._window
