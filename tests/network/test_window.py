@@ -10,6 +10,7 @@ from pynetdicom import sop_class as classes
 from PySide6.QtTest import QTest
 
 from echoview.catalogue.commands import Prefer
+from echoview.gui.dialogs.report import ReportDialog
 from echoview.gui.dialogs.settings import SettingsDialog
 from echoview.gui.features.pacs import exchange
 from echoview.gui.pacs.find import FindDialog
@@ -17,6 +18,7 @@ from echoview.gui.pacs.nodes import NodeDialog
 from echoview.gui.pacs.queue import QueueDialog
 from echoview.network.finding import identifier
 from echoview.network.nodes import Network, Node, Station
+from tests.gui.test_reporting import shown, sign
 from tests.network.peers import LOOPBACK, free_port, store
 from tests.support import write_loose, write_small
 
@@ -150,3 +152,22 @@ def test_a_report_waits_over_a_restart_and_is_then_sent(start, desk, report, arc
     user.click(dialog.retry)
     assert "b.dcm: accepted" in dialog.details.toPlainText()
     assert (len(pacs.stored), indicator(user).isVisible()) == (2, False)
+
+
+def test_a_report_that_is_finalised_goes_with_its_pdf(user, desk, archive, scan):
+    set_up(desk, (pacs := archive()).node)
+    user.drop(scan)
+    user.session.set(view="A4C", starred=True)
+    user.press("Ctrl+T")
+    assert not exchange(user.window.parts).dispatcher.queue
+    user.press("Ctrl+R")
+    shown(user, dialog := user.dialog(ReportDialog), "DRAFT")
+    sign(user, dialog, "Eva Lind")
+    user.click(dialog.buttons["send"])
+    user.wait(lambda: exchange(user.window.parts).dispatcher.count("accepted"))
+    (pdf,) = (each for each in pacs.stored if "EncapsulatedDocument" in each)
+    assert pdf.EncapsulatedDocument.startswith(b"%PDF")
+    assert len(pacs.stored) == len(user.session.study.final_version.files(".dcm"))
+    assert {(each.PatientID, each.StudyInstanceUID) for each in pacs.stored} == {
+        ("7", dcmread(scan).StudyInstanceUID)
+    }
