@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import cv2
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
@@ -26,16 +26,15 @@ from echoview.gui.dialogs.report import ReportDialog
 from echoview.gui.dialogs.scale import ScaleDialog
 from echoview.gui.dialogs.trend import TrendDialog
 from echoview.measuring.names import NAMES
-from echoview.media.clip import SIMULATED_MARK
-from echoview.media.writing import write_video
 from echoview.modelling.simulate.eye.sweep import eye_case
+from echoview.modelling.simulate.folders import write_frames
 from echoview.modelling.simulate.study import write_study
 from echoview.review.clip import Status
 from tests.gui.driver import LEFT, PLAIN, Driver
 
 IMAGES = Path(__file__).with_name("images")
 VISITS = ("2026-03-02 08:10", "2026-03-04 09:25")
-PHONE_ZOOM = 1.5
+FIRST_EYE, PHONE_ZOOM = 78, 1.5
 
 
 class Sonographer(Driver):
@@ -162,10 +161,9 @@ def phone_videos(folder, moment, cases):
     folder.mkdir(parents=True, exist_ok=True)
     scales = {}
     for number, case in enumerate(islice(cases, 2)):
-        path = folder / f"IMG_{4021 + number}.mp4"
-        frames = (cv2.resize(each, None, fx=PHONE_ZOOM, fy=PHONE_ZOOM) for each in case.frames)
-        write_video(path, frames, 20)
-        path.write_bytes(path.read_bytes() + SIMULATED_MARK.encode())
+        frames = [cv2.resize(each, None, fx=PHONE_ZOOM, fy=PHONE_ZOOM) for each in case.frames]
+        path = folder / write_frames(folder, number, frames, 20)
+        path = path.replace(folder / f"IMG_{4021 + number}.mp4")
         os.utime(path, (datetime.fromisoformat(moment).timestamp() + 90 * number,) * 2)
         scales[path.name] = case.mm_per_px / PHONE_ZOOM
     return scales
@@ -196,7 +194,7 @@ def eye_visit(user, folder, scales, *, first):
 
 
 def eye_studies(user, folder):
-    sweeps = (eye_case(7, number, 40, detail=2) for number in count(78))
+    sweeps = (eye_case(7, number, 40, detail=2) for number in count(FIRST_EYE))
     measurable = (case for case in sweeps if len(case.key_frames) >= 5)
     for number, moment in enumerate(VISITS, 1):
         visit = folder / f"visit {number}"
@@ -222,5 +220,3 @@ if __name__ == "__main__":
             assert not user.problems, user.problems
         finally:
             user.window.shut()
-            user.window.deleteLater()
-            application.sendPostedEvents(None, QEvent.Type.DeferredDelete)

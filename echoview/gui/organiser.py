@@ -128,8 +128,10 @@ class Organiser:
     def erase(self, study_id: str, name: str) -> None:
         message(
             self._window,
-            f"Erase all that EchoView keeps about {name}? This cannot be undone. Its kept copies "
-            "go too, and the catalogue's older backups. The original files stay.",
+            f"Erase all that EchoView keeps about {name}? This cannot be undone. Clips that "
+            "EchoView received or recorded for it are deleted, as are its kept copies, its "
+            "reports, sent or waiting, and the catalogue's older backups. Files that you opened "
+            "stay.",
             verb="Erase",
             then=partial(self._session.erase, study_id),
         )

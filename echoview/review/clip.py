@@ -124,7 +124,11 @@ class ReviewedClip:
 
     @cached_property
     def mode(self) -> Mode:
-        return Mode(self.review.mode or self.media.mode)
+        if self.review.mode:
+            return Mode(self.review.mode)
+        # The bright fat behind an eye can pass for a spectrum.
+        misread = self.media.mode_guessed and self.media.mode.is_strip and self.exam == Exam.ONSD
+        return Mode.TWO_D if misread else self.media.mode
 
     @cached_property
     def view_result(self) -> ViewResult | None:

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import archive, commands, live, released, window
+from tests.benchmarks import archive, commands, live, network, released, window
 from tests.benchmarks.inputs import Inputs
 
 ROWS = {
@@ -18,6 +18,7 @@ ROWS = {
     "study": released.study,
     "catalogue": window.catalogue,
     "live": live.ten_minutes,
+    "receive": network.receiving,
     "dask-workers": archive.workers,
     "dask-memory": archive.memory,
 }

@@ -146,7 +146,7 @@ class Inspector(QTabWidget):
         else:
             self.view.show_clips(clips)
         self.mode.show_value(clip.mode.value)
-        self.mode.setVisible(clip.exam != Exam.ONSD)
+        self.mode.setVisible(clip.exam != Exam.ONSD or clip.mode.is_strip)
         self.note.setVisible(len(clips) == 1)
         self._exam.show_value(clip.review.exam)
         self._star.setText("Unstar" if all(each.review.starred for each in clips) else "Star")
