@@ -63,6 +63,7 @@ class Device:
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
             capture.set(cv2.CAP_PROP_FPS, 30)
+            capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)  # a longer queue would lag on a busy computer
             yield from self._read(capture)
         except cv2.error as error:
             raise self._lost() from error
