@@ -34,7 +34,7 @@ from tests.gui.driver import LEFT, PLAIN, Driver
 
 IMAGES = Path(__file__).with_name("images")
 VISITS = ("2026-03-02 08:10", "2026-03-04 09:25")
-FIRST_EYE, PHONE_ZOOM = 78, 1.5
+FIRST_EYE, PHONE_ZOOM = 44, 1.5
 
 
 class Sonographer(Driver):
@@ -44,6 +44,9 @@ class Sonographer(Driver):
         self.actions, self._out = 0, out
         super().__init__(data)
         self.window.setGeometry(0, 0, 1366, 728)  # what a 1366 x 768 screen leaves
+
+    def wait(self, condition, seconds=900):
+        super().wait(condition, seconds)
 
     def press(self, *keys):
         self.actions += len(keys)
