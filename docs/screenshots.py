@@ -29,12 +29,13 @@ from echoview.measuring.names import NAMES
 from echoview.modelling.simulate.eye.sweep import eye_case
 from echoview.modelling.simulate.folders import write_frames
 from echoview.modelling.simulate.study import write_study
+from echoview.review.captions import finding
 from echoview.review.clip import Status
 from tests.gui.driver import LEFT, PLAIN, Driver
 
 IMAGES = Path(__file__).with_name("images")
 VISITS = ("2026-03-02 08:10", "2026-03-04 09:25")
-FIRST_EYE, PHONE_ZOOM = 44, 1.5
+FIRST_EYE, PHONE_ZOOM = 42, 1.5
 
 
 class Sonographer(Driver):
@@ -160,19 +161,19 @@ def echo_study(user, folder):
 
 
 def phone_videos(folder, moment, cases):
-    """Returns each file's millimetres for a pixel."""
+    """Returns each file's case."""
     folder.mkdir(parents=True, exist_ok=True)
-    scales = {}
+    written = {}
     for number, case in enumerate(islice(cases, 2)):
         frames = [cv2.resize(each, None, fx=PHONE_ZOOM, fy=PHONE_ZOOM) for each in case.frames]
         path = folder / write_frames(folder, number, frames, 20)
         path = path.replace(folder / f"IMG_{4021 + number}.mp4")
         os.utime(path, (datetime.fromisoformat(moment).timestamp() + 90 * number,) * 2)
-        scales[path.name] = case.mm_per_px / PHONE_ZOOM
-    return scales
+        written[path.name] = case
+    return written
 
 
-def eye_visit(user, folder, scales, *, first):
+def eye_visit(user, folder, cases, *, first):
     user.drop(folder)
     user.press("F2")
     dialog = user.dialog(PatientDialog)
@@ -185,14 +186,16 @@ def eye_visit(user, folder, scales, *, first):
         user.click(dialog.list.viewport(), QPoint(20, 8))
     user.accept(dialog)
     for side in "RL":
+        case = cases[user.clip.media.path.name]
         user.press(side, "P", "Shift+D")
-        user.drag((30, 60), (30, 60 + 20 / scales[user.clip.media.path.name]))
+        user.drag((30, 60), (30, 60 + 20 * PHONE_ZOOM / case.mm_per_px))
         dialog = user.dialog(ScaleDialog)
         QTest.keyClicks(dialog.length, "2 cm")
         user.accept(dialog)
         user.press("B")
-        if side == "L":
+        if first and side == "L":
             user.shoot("sweep")
+        print(f"{finding(user.clip)}; the truth is {case.sheath_mm:.1f} mm")
         user.press("Return", "PgDown")
 
 

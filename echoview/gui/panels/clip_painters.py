@@ -86,6 +86,8 @@ class TilePainter(QStyledItemDelegate):
 
 
 def _colour(clip: ReviewedClip) -> str:
+    if not clip.settled and any(not each.confirmed for each in clip.measurements.values()):
+        return theme.DOUBT
     nothing_to_decide = clip.settled and clip.status != Status.CONFIRMED
     return theme.MUTED if nothing_to_decide else theme.STATUS_COLOURS[clip.status]
 
