@@ -4,10 +4,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from echoview.analysis import Analyzer
 from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
-from echoview.modelling.recipes.corpus import real_views
+from echoview.modelling.evaluation.estimates import share
+from echoview.modelling.evaluation.view import evaluate_views
+from echoview.modelling.recipes.corpus import real_views, rows
+from echoview.modelling.recipes.figures import Table, cells, side_by_side
+from echoview.modelling.recipes.publishing import publish
+from echoview.modelling.recipes.view_figures import judged, real_tables, segment_table
 from echoview.modelling.simulate.folders import write_echo
+from echoview.modelling.training.calibration import calibrated
 from echoview.modelling.training.labels import Example, read_examples
 from echoview.modelling.training.pools import simulated
 from echoview.modelling.training.recipes import Schedule, ViewRecipe
@@ -19,10 +26,11 @@ from echoview.runtime.inputs import Preprocessing
 # Each pool's count, frames and seed.
 _POOLS = {
     "stills-1": (14_000, 1, 1),
-    "stills-2": (22_000, 1, 2),
+    "stills-2": (26_000, 1, 2),
     "clips": (1500, 12, 3),
     "test-clips": (200, 12, 4),
 }
+_WHOLE = "The whole method"
 _FPS = 6  # a window's frames are a sixth of a second apart, so no frame between them is drawn
 _RECIPE = ViewRecipe(
     {"family": "stfm", "backbone": MOBILENET_V4, "hidden": 128, "layers": 1},
@@ -51,7 +59,33 @@ _WARM = replace(_RECIPE, head=Head("softmax"), spoil=0)
 STAGES = (
     Stage("warm", {"stills-1": 1}, 4, 2e-3, real_share=0.04, recipe=_WARM),
     Stage("round-1", {"stills-1": 1}, 13, 1e-3),
+    Stage("round-2", {"stills-2": 1}, 20, 8e-4, real_share=0.025),
+    Stage("whole-clips", {"stills-2": 1, "clips": 11}, 5, 3e-4, real_share=0.025, temporal=True),
 )
+# Each stands in for the last stage.
+_ABLATIONS = {
+    "No temporal branch": replace(STAGES[-1], name="no-temporal", temporal=False),
+    "No segment selection": replace(
+        STAGES[-1], name="no-selection", recipe=replace(_RECIPE, epsilon=1)
+    ),
+}
+
+
+def make(corpus: Path, runs: Path) -> list[Path]:
+    """Each step is skipped if its folder under `runs` is finished."""
+    if not (out := runs / "view").exists():
+        work, before = runs / "view-work", None
+        for stage in STAGES[:-1]:
+            before = trained(stage, before, corpus, work)
+        variants = {
+            name: _calibrated(trained(stage, before, corpus, work), corpus)
+            for name, stage in ({_WHOLE: STAGES[-1]} | _ABLATIONS).items()
+        }
+        results = _results(variants, corpus, pool(work, "test-clips"))
+        stills = _POOLS["stills-1"][0] + _POOLS["stills-2"][0]
+        learnt = f"{stills:,} simulated stills and {_POOLS['clips'][0]:,} simulated clips"
+        publish(variants[_WHOLE], out, "echoview-view-2", learnt, corpus, results)
+    return [out]
 
 
 def pool(work: Path, name: str) -> list[Example]:
@@ -80,3 +114,42 @@ def trained(stage: Stage, start: Bundle | None, corpus: Path, work: Path) -> Bun
         watched = [e for e in real_views(corpus, "echo", "tune") if e.label != "PSAX_LV"][::2]
         fit_classifier(drawn + real, watched, recipe, out, cache=work, start=start)
     return read_bundle(out)
+
+
+def _calibrated(bundle: Bundle, corpus: Path) -> Bundle:
+    calibrated(bundle, real_views(corpus, "echo", "tune")).write(bundle.folder)
+    return read_bundle(bundle.folder)
+
+
+def _results(variants: dict[str, Bundle], corpus: Path, clips: list[Example]) -> dict[str, Table]:
+    analyzers = {name: Analyzer(view_model=bundle.folder) for name, bundle in variants.items()}
+    reports = {name: evaluate_views(analyzer, clips) for name, analyzer in analyzers.items()}
+    tune = rows(corpus, "echo", "tune")
+    ablation = [["Last stage", "Simulated clips, accuracy", "Their macro F1", "Real tune clips"]]
+    for name, analyzer in analyzers.items():
+        real = judged(analyzer, [row for row in tune if row["kind"] == "clip"])
+        drawn = [reports[name].figures[figure] for figure in ("accuracy", "macro F1")]
+        ablation.append(cells([name, *drawn, share([scan.right for scan in real])]))
+    card = variants[_WHOLE].card
+    settings = {"Sharpness": card.head["sharpness"]} | {
+        f"Threshold `{name}`": value for name, value in card.thresholds.items()
+    }
+    return real_tables(analyzers[_WHOLE], corpus) | {
+        "Simulated segments": segment_table(reports[_WHOLE]),
+        "Ablation": ablation,
+        "Calibration": side_by_side("Set on tune", {"Value": settings}),
+        "Stages": _stage_table(),
+    }
+
+
+def _stage_table() -> Table:
+    body = [
+        [
+            stage.name,
+            "Re-EDL" if stage.recipe.head.kind == "evidential" else stage.recipe.head.kind,
+            f"{stage.epochs * (stage.recipe.epoch_size or 0):,}",
+            " and ".join(f"{_POOLS[name][0]:,} {name.partition('-')[0]}" for name in stage.pools),
+        ]
+        for stage in STAGES
+    ]
+    return [["Stage", "Loss", "Samples", "Simulated pool"], *body]

@@ -7,6 +7,7 @@ import numpy as np
 
 from echoview.arrays import Array, Picture
 from echoview.modelling.simulate.rng import Rng
+from echoview.modelling.simulate.screen import INKS, words
 
 
 def placement(
@@ -54,7 +55,23 @@ def strong(squares: list[Picture], size: int, rng: Rng) -> list[Picture]:
             cv2.addWeighted(square, 1 + push, cv2.blur(square, reach), -push, 0)
             for square in placed
         ]
-    return restyled(bent(placed, rng), rng)
+    styled = restyled(bent(placed, rng), rng)
+    return _captioned(styled, rng) if rng.chance(0.1) else styled
+
+
+def _captioned(squares: list[Picture], rng: Rng) -> list[Picture]:
+    """A teacher's labels and arrows, which are bolder than a scanner's text."""
+    size = len(squares[0])
+    ink = np.zeros((2 * size, 2 * size, 3), np.uint8)
+    colours, scale = (rng.pick(INKS), rng.pick(INKS)), rng(0.35, 0.75) * size / 128
+    for _ in range(rng.integer(1, 7)):
+        start, end = (rng.generator.integers(0, 2 * size, 2).tolist() for _ in "ab")
+        font, weight = cv2.FONT_HERSHEY_SIMPLEX, rng.integer(1, 3)
+        cv2.putText(ink, words(rng, 9), start, font, scale, colours[0], weight)
+        if rng.chance(0.4):
+            cv2.arrowedLine(ink, start, (np.add(start, end) // 2).tolist(), colours[1], 2)
+    small = cv2.resize(ink, (size, size), interpolation=cv2.INTER_AREA)
+    return [cv2.max(square, small) for square in squares]
 
 
 def bent(squares: list[Picture], rng: Rng) -> list[Picture]:

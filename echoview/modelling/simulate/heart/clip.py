@@ -36,7 +36,7 @@ class EchoScan:
         self._imaging = _random_imaging(rng, neat=neat)
         self._white_db: float | None = None
         self._start_s, self._sway = rng(0, 60), rng.noise(3, 2) * (0.4, 0.4)
-        colour = not neat and rng.chance(0.24)
+        colour = not neat and rng.chance(0.27)
         self._colour = ColourBox((len(ranges), len(angles)), rng) if colour else None
         self._lay_out(half_angle, (len(ranges), len(angles)), detail, neat=neat)
 
@@ -112,7 +112,7 @@ class EchoScan:
 
 
 def _random_imaging(rng: Rng, *, neat: bool) -> beam.Imaging:
-    soft = not neat and rng.chance(0.27)  # wide range and haze, as on many older scanners
+    soft = not neat and rng.chance(0.3)  # wide range and haze, as on many older scanners
     return beam.Imaging(
         axial=rng(0.4, 0.9),
         lateral=0.45 + 1.2 * rng(0, 1) ** 1.5,

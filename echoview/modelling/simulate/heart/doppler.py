@@ -31,7 +31,7 @@ class ColourBox:
         self._box = cv2.rectangle(np.zeros(shape, np.uint8), *self._corners, (1,), -1) > 0
         self._scale, self._threshold = rng(0.4, 1.3), rng(0.03, 0.3)
         self._outline, self._outline_share = rng.integer(90, 230), rng(0, 0.7)
-        self._turbulence, self._bleed = rng(0, 1) ** 2, rng(0.7, 3.5)
+        self._turbulence, self._bleed = rng(0, 1) ** 2, rng(0.7, 4.5)
         self._eddies = rng(0.15, 0.2) if rng.chance(0.5) else rng(0.2, 0.55)
         self._brightness = rng(0.75, 1)
         rows, columns = np.indices(shape, np.float32)

@@ -102,6 +102,11 @@ def four_chamber(heart: Heart, beat: Beat, rng: Rng, anterior: float) -> Section
     band = move([(-28 + septum, tip + 20), (-40, tip + 14)], 2)
     if rng.chance(0.35):
         cut.strand(band, 3, 0)
+    for share in (0.2, 0.4, 0.6):  # trabeculae and haze can all but fill the right ventricle
+        web = move([(-31 + septum, tip + 62 * share), (-38 - 18 * share, tip + 58 * share)], 3)
+        width, level_db = rng(4, 11), rng(-12, -3)
+        if rng.chance(0.35 - share / 3):
+            cut.strand(web, width, level_db)
     lead = move([(-34, 118), (-37, 85), (-36, 58), (-31, tip + 14)], 2)
     if rng.chance(0.06):
         cut.strand(lead, 1.6, 12)
@@ -109,6 +114,7 @@ def four_chamber(heart: Heart, beat: Beat, rng: Rng, anterior: float) -> Section
     for centre, share in ((move([(-18, rng(70, 79))])[0], 0.3), (move([(-19, 102)], 3)[0], 0.55)):
         cut.gap(centre, rng(4, 10), rng(8, 28) * rng.chance(share))
     cut.gap(move([(30, rng(15, 55))])[0], rng(12, 26), rng(4, 18) * rng.chance(0.4))
+    cut.gap(move([(-56, rng(35, 85))])[0], rng(14, 28), rng(5, 20) * rng.chance(0.4))
     if anterior > 0.15:
         _root_from_the_apex(cut, move, heart, beat, rng, anterior)
     return cut

@@ -88,14 +88,14 @@ def _apical_window(scene: str, chest_mm: float, rng: Rng) -> Window:
     lean = {"A4C": -4, "A5C": -4, "A2C": 0, "A3C": 2}[scene] + rng.normal(7)
     reach = rng(100, 125) if rng.chance(0.22) else rng(122, 165)
     if scene in ("A4C", "A5C"):
-        aim = rng.weighted({"crux": 5, "left": 2.5, "right": 1.5, "medial": 1.0 * (scene == "A4C")})
+        aim = rng.weighted({"crux": 5, "left": 3, "right": 1.8, "medial": 1.5 * (scene == "A4C")})
         x += 3
         if aim == "left":
-            x, lean = x - 3, lean + 7
+            x, lean = x - rng(0, 9), lean + rng(3, 10)
         elif aim == "right":
             x, lean = x + rng(4, 16), lean - rng(4, 14)
         elif aim == "medial":  # from nearer the breastbone, the apex falls to the side
-            x, lean, length = x + rng(18, 42), lean + rng(10, 30), length * 0.9
+            x, lean, length = x + rng(18, 46), lean + rng(10, 36), length * 0.9
     return Window((0, 0), (x, y), lean, y + length * reach, (rng(0.88, 1.15), length))
 
 
