@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -25,6 +26,12 @@ from tests.support import ROOT, python, write_heart
 SMALL = ("--pretrained", "none", "--size", 32, "--batch", 4, "--patience", 0)
 SMALL_STFM = (*SMALL, "--backbone", "resnet18_short", "--lstm-size", 8, "--lstm-layers", 1)
 
+FACTORY = """
+from torch import nn
+def tiny(width):
+    layers = nn.Conv3d(3, width, 3), nn.AdaptiveAvgPool3d(1), nn.Flatten(), nn.Linear(width, 400)
+    return nn.Sequential(*layers)
+"""
 REPORT_BANK = """
 import os, pathlib, sys
 from echoview.cli.main import main
@@ -155,6 +162,7 @@ def test_two_processes_share_one_bank(views, tmp_path):
     [
         ("--model", "image", "--backbone", "squeezenet1_1"),
         ("--model", "bilstm", "--lstm-size", 8),
+        ("--model", "tsm", "--backbone", "resnet18_short"),
         ("--model", "video", "--backbone", "mc3_18"),
     ],
 )
@@ -200,6 +208,27 @@ def test_every_backbone_and_cell_gives_logits(architecture, monkeypatch):
         architecture | {"class_count": 9, "size": 32, "length": 3, "hidden": 8, "layers": 1}
     ).eval()
     assert network(torch.rand(1, 3, 3, 32, 32)).shape == (1, 9)
+
+
+def test_tsn_ignores_the_order_of_frames_and_tsm_does_not():
+    frames, sizes = torch.rand(1, 3, 3, 32, 32), {"class_count": 4, "size": 32, "length": 3}
+    for shift in (False, True):
+        layers = {"family": "segments", "backbone": "resnet18_short", "shift": shift}
+        network = build_network(layers | sizes).eval()
+        assert torch.allclose(network(frames), network(frames.flip(1)), atol=1e-5) != shift
+
+
+def test_a_factory_trains_but_its_bundle_never_imports_it(echoview, views, tmp_path, monkeypatch):
+    (tmp_path / "own_models.py").write_text(FACTORY)
+    monkeypatch.syspath_prepend(tmp_path)
+    command = ("train", "view", views, *SMALL, "--epochs", 1, "--model", "video", "--backbone")
+    assert "gives no model" in echoview(*command, "own_models:lost", "--out", "m", expect=1).err
+    echoview(*command, "own_models:tiny", "--arguments", '{"width": 4}', "--out", "m")
+    del sys.modules["own_models"]
+    for engine in ("onnx", "torch"):
+        found = echoview("evaluate", "view", views, "--view-model", "m", "--engine", engine)
+        assert "macro F1" in found.out
+    assert "own_models" not in sys.modules
 
 
 def test_calibration_tames_an_overconfident_model():

@@ -1,14 +1,12 @@
 """Makes the shipped `exam` bundle, which tells a heart, an eye and any other organ apart."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from echoview.echo.evidence import Head
-from echoview.exam import Exam, recognise
+from echoview.exam import Exam, exam_shares, recognise
 from echoview.media.field import find_field
 from echoview.media.reader import open_clip
 from echoview.modelling.recipes.corpus import rows
@@ -16,7 +14,7 @@ from echoview.modelling.recipes.figures import Table, cells
 from echoview.modelling.recipes.publishing import publish
 from echoview.modelling.simulate.eye.files import write_eye
 from echoview.modelling.simulate.folders import write_echo, write_organ
-from echoview.modelling.training.calibration import calibrated, product_logits
+from echoview.modelling.training.calibration import calibrated
 from echoview.modelling.training.labels import Example, read_examples
 from echoview.modelling.training.pools import simulated
 from echoview.modelling.training.recipes import exam_recipe
@@ -24,9 +22,9 @@ from echoview.modelling.training.tables import Row, read_table
 from echoview.modelling.training.view import fit_classifier
 from echoview.nets.backbones import MOBILENET_V4
 from echoview.runtime.bundle import CARD, Bundle, read_bundle
-from echoview.runtime.engines import start_engine
 from echoview.runtime.inputs import Preprocessing
 from echoview.runtime.interface import core_count
+from echoview.runtime.onnx_engine import OnnxEngine
 
 _POOLS = {
     "hearts": (partial(write_echo, seed=11, frame_count=1, fps=6), 2600),
@@ -38,7 +36,7 @@ _RECIPE = replace(
     _BASE,
     architecture={"family": "image", "backbone": MOBILENET_V4},
     preprocessing=Preprocessing(96),
-    sampling=replace(_BASE.sampling, looks=3),
+    sampling=replace(_BASE.sampling, anchors=7, looks=3),
     schedule=replace(_BASE.schedule, rate=6e-4, batch=32, freeze_stem=False, average=0.99),
 )
 # No eye may be trained on. Shown more often, real scans would teach that a real one is no eye.
@@ -75,15 +73,17 @@ def _trained(corpus: Path, work: Path, watched: list[Example]) -> Bundle:
 
 def _calibrated(bundle: Bundle, tune: list[Example]) -> Bundle:
     card = calibrated(bundle, tune)
-    head, eye = Head(**card.head), card.classes.index(Exam.ONSD)
-    shares = [head.fuse(logits)[0][eye] for logits in product_logits(bundle, tune)]
-    least = max(_LEAST_FOR_AN_EYE, float(np.quantile(shares, 1 - _FALSE_EYES)))
-    thresholds = card.thresholds | {f"accept_{Exam.ONSD}": round(least, 2)}
+    model = OnnxEngine(core_count()).load(Bundle(bundle.folder, card))
+    clips = (open_clip(example.path) for example in tune)
+    shares = [exam_shares(model, clip, find_field(clip))[Exam.ONSD] for clip in clips]
+    first_refused = sorted(shares, reverse=True)[int(_FALSE_EYES * len(shares))]
+    least = max(_LEAST_FOR_AN_EYE, math.ceil(100 * first_refused) / 100)
+    thresholds = card.thresholds | {f"accept_{Exam.ONSD}": least}
     return Bundle(bundle.folder, replace(card, thresholds=thresholds))
 
 
 def _results(bundle: Bundle, corpus: Path) -> dict[str, Table]:
-    model = start_engine("onnx", core_count()).load(bundle)
+    model = OnnxEngine(core_count()).load(bundle)
 
     def answer(row: Row) -> str:
         clip = open_clip(row.file())

@@ -60,7 +60,7 @@ STAGES = (
     Stage("warm", {"stills-1": 1}, 4, 2e-3, real_share=0.04, recipe=_WARM),
     Stage("round-1", {"stills-1": 1}, 13, 1e-3),
     Stage("round-2", {"stills-2": 1}, 20, 8e-4, real_share=0.025),
-    Stage("whole-clips", {"stills-2": 1, "clips": 11}, 5, 3e-4, real_share=0.025, temporal=True),
+    Stage("whole-clips", {"stills-2": 1, "clips": 11}, 3, 2.5e-4, real_share=0.025, temporal=True),
 )
 # Each stands in for the last stage.
 _ABLATIONS = {
