@@ -10,7 +10,7 @@ sys.path[:0] = [str(root), SPECPATH]
 from copyleft import under_gpl
 from licences import licences, packages_of
 from slimming import TORCH_MODULES, UNUSED_FILES, UNUSED_MODULES, attribute_table
-from slimming_linux import check_size, slim
+from slimming_linux import check_size, in_use, slim
 
 from echoview import __version__
 
@@ -39,6 +39,8 @@ analysis = Analysis(
 )
 for table in (analysis.binaries, analysis.datas):
     table[:] = [entry for entry in table if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
+if sys.platform == "linux":
+    analysis.binaries[:] = in_use(analysis.binaries)
 table = attribute_table(Path(workpath))
 analysis.datas.append((f"highdicom/_standard/{table.name}", str(table), "DATA"))
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from echoview.cli.main import main
+from echoview.cli.start import main
 
 if __name__ == "__main__":
     # A windowed program on Windows has no streams.

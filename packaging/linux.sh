@@ -23,7 +23,7 @@ Priority: optional
 Maintainer: The EchoView project
 Installed-Size: $(du -sk "$tree" | cut -f1)
 Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libegl1, libgl1, libxcb1, fontconfig
-Recommends: fonts-noto-core, fonts-noto-cjk
+Recommends: libcups2, fonts-noto-core, fonts-noto-cjk
 Description: review echo clips and optic nerve sheath sweeps, offline
  Names echo views, picks the best ONSD frame and exports a report.
  For research use; not a medical device.

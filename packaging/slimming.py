@@ -7,10 +7,10 @@ from pathlib import Path
 
 TORCH_MODULES = [
     *("torch", "torchvision", "timm", "onnx", "onnxscript", "safetensors", "huggingface_hub"),
-    *("cuda", "hypothesis", "pydantic", "requests", "setuptools", "sympy", "yaml"),
+    *("cuda", "requests", "setuptools", "sympy", "yaml"),
 ]
 UNUSED_MODULES = [
-    *("tkinter", "matplotlib", "scipy", "pytest", "mypy", "readline", "dbm"),
+    *("tkinter", "matplotlib", "scipy", "pytest", "hypothesis", "mypy", "readline", "dbm"),
     *("dask", "distributed", "cryptography"),
     *("jpeg_ls", "_CharLS", "PIL._avif", "PIL._imagingft", "PIL._imagingtk"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Sql", "UiTools", "DBus")),
@@ -18,8 +18,7 @@ UNUSED_MODULES = [
 ]
 UNUSED_FILES = re.compile(
     r"Qt6?(Qml|Quick|Network|Pdf|VirtualKeyboard|EglF)|Qt/translations|libonnxruntime\.(so|\d)"
-    # Only on Linux: elsewhere the wheels need libraries of these names.
-    r"|^lib(atk|cairo|pango|pixman|gdk|thai|datrie|fribidi|krb5|k5crypto|gssapi).*\.so"
+    r"|^libcups\.so"  # a computer that prints has its own
     r"|plugins/(egldev|generic|networkinformation|tls|platformthemes/libqgtk)"
     r"|plugins/imageformats/(?!(lib)?q(svg|jpeg))"
     r"|libq(vnc|eglfs|linuxfb|minimal|vkkhr)|pydicom/data/(?!palettes|.*\.json|.*examples_)"

@@ -16,6 +16,16 @@ _STRIPPED = ("libpython*", "python3*/lib-dynload/*", "PIL/*.so", "imagecodecs/*.
 _ICU_KEPT = re.compile(rb"[^/]+/(coll/.*|\w+\.(icu|nrm)|(root|en|pool|\w{8,})\.res)")
 
 
+def in_use(binaries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """PyInstaller's table, without the system's libraries that only dropped plugins needed."""
+    spare = {entry[0]: entry for entry in binaries if re.fullmatch(r"lib(?!python)[^/]+", entry[0])}
+    kept = [entry for entry in binaries if entry[0] not in spare]
+    for _, source, _ in kept:  # it grows meanwhile
+        needed = re.findall(r"NEEDED.*\[(.+)\]", _run("readelf", "--dynamic", source))
+        kept += [spare.pop(name) for name in needed if name in spare]
+    return kept
+
+
 def slim(folder: Path) -> None:
     inside = folder / "_internal"
     _run("strip", "--strip-debug", *(path for each in _STRIPPED for path in inside.glob(each)))
