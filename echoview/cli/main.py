@@ -1,8 +1,7 @@
-"""The entry point: it names the commands and turns errors into messages."""
+"""Names the commands, and runs the one that is asked for."""
 
 import io
 import multiprocessing
-import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -26,9 +25,8 @@ from echoview.cli import (
     train,
     window,
 )
-from echoview.cli.options import complain
+from echoview.cli.failures import failures_explained
 from echoview.cli.wildcards import expanded
-from echoview.errors import EchoViewError
 
 app = typer.Typer(
     help="Names echo views and picks the best ONSD frame. For research use. "
@@ -90,18 +88,5 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = ["open", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
+    with failures_explained():
         app(arguments, prog_name="echoview", obj=arguments)
-    except EchoViewError as error:
-        complain(str(error))
-        sys.exit(1)
-    except OSError as error:
-        complain(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
-        sys.exit(1)
-    except Exception as error:
-        if os.environ.get("ECHOVIEW_DEBUG"):
-            raise
-        from echoview.crashes import log_fault
-
-        complain(log_fault(error))
-        sys.exit(1)
