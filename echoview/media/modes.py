@@ -64,9 +64,10 @@ def _strip_in(picture: Picture, small: Picture) -> Mode | None:
     top = _bottom_of_inset(grey)
     if top is None or ruled[top:bottom].sum() < _LEAST_RULED_ROWS:
         return None
+    # A caption below a 2D scan looks ruled as well.
     letters = _shrunk(lettering(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)))[:, _CLEAR_OF_LABELS]
     written = np.convolve((letters > 0).mean(axis=1) > 0.2, np.ones(5), "same") > 0
-    if (ruled & ~written)[top:bottom].sum() < _LEAST_RULED_ROWS:  # a caption below a 2D scan
+    if (ruled & ~written & ~_edge_rows(middle))[top:bottom].sum() < _LEAST_RULED_ROWS:
         return None
     # A ruled line would hide a spectrum's grain, and drawn marks count for no more than speckle.
     rows = np.convolve(ruled, np.ones(3), "same")[top:bottom] == 0
@@ -85,6 +86,13 @@ def _ruled_rows(grey: Array) -> Array:
     return np.asarray(straight & scanned)
 
 
+def _edge_rows(grey: Array) -> Array:
+    """Where a linear probe's scan ends. That is straight too, but a step and no ridge."""
+    levels = np.pad(grey.mean(axis=1), 4, "edge")
+    darker, brighter = np.sort([levels[:-8], levels[8:]], axis=0)
+    return np.asarray((darker < brighter / 4) & (levels[4:-4] < 1.25 * brighter))
+
+
 def _bottom_of_inset(grey: Array) -> int | None:
     """The row that parts a small scan from a strip below it, if the screen is laid out so."""
     lit = cv2.blur(grey, (3, 3)) > np.percentile(grey, 15) + 8
@@ -96,6 +104,8 @@ def _bottom_of_inset(grey: Array) -> int | None:
     above = cover[start:stop]
     if len(above) < 0.08 * height or np.percentile(above, 80) > 0.6:
         return None
+    if thick[start:stop, _CLEAR_OF_LABELS][:, [0, -1]].mean(axis=0).max() > 0.8:
+        return None  # the tissue beside a black globe
     filled = np.flatnonzero(above > 0.03)
     if len(filled) < 0.06 * height:
         return None

@@ -65,6 +65,13 @@ def test_layered_organs_are_no_strips_and_tints_and_arrows_no_flow():
     assert {mode_in([picture]) for picture in (sepia, marked)} == {Mode.TWO_D}
 
 
+def test_a_globe_above_the_straight_end_of_its_scan_is_no_strip():
+    picture = np.zeros((380, 280), np.uint8)
+    picture[16:352] = np.random.default_rng(0).integers(110, 250, (336, 280))
+    cv2.circle(picture, (110, 120), 110, 0, -1)
+    assert mode_in([np.dstack([picture] * 3)]) is Mode.TWO_D
+
+
 def test_a_strip_is_named_by_its_mode_and_not_by_a_view(study, echoview):
     clip = first(study, Mode.M_MODE)
     assert echoview("analyze", "--json", clip.path).records[0]["mode"] == "m_mode"
