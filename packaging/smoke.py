@@ -71,7 +71,9 @@ def follow(app: Installed) -> None:
 
 def send_to_itself(app: Installed, clip: str) -> None:
     command = [app.program, "receive", "--host", "127.0.0.1", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, **app.options) as receiver:
+    unused = {"ECHOVIEW_DATA": str(app.home / "receiver")}  # a known clip is not analysed again
+    options = app.options | {"env": app.options["env"] | unused}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as receiver:
         watchdog = threading.Timer(300, receiver.kill)
         watchdog.start()
         try:

@@ -104,8 +104,6 @@ def _bottom_of_inset(grey: Array) -> int | None:
     above = cover[start:stop]
     if len(above) < 0.08 * height or np.percentile(above, 80) > 0.6:
         return None
-    if thick[start:stop, _CLEAR_OF_LABELS][:, [0, -1]].mean(axis=0).max() > 0.8:
-        return None  # the tissue beside a black globe
     filled = np.flatnonzero(above > 0.03)
     if len(filled) < 0.06 * height:
         return None
