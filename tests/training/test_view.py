@@ -235,8 +235,18 @@ def test_calibration_tames_an_overconfident_model():
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 3, 300)
     logits = 6 * (2 * np.eye(3)[truth] + rng.normal(size=(300, 3)))[:, None]
-    head, accept = calibrate(Head("softmax"), logits, np.eye(3, dtype=bool)[truth])
+    still = np.zeros(300, bool)
+    head, thresholds = calibrate(Head("softmax"), logits, np.eye(3, dtype=bool)[truth], still)
     shares = np.array([head.fuse(each)[0] for each in logits])
     right = shares.argmax(axis=1) == truth
     assert shares.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)
-    assert right[shares.max(axis=1) >= accept].mean() >= 0.95
+    assert right[shares.max(axis=1) >= thresholds["accept"]].mean() >= 0.95
+
+
+def test_stills_that_err_more_get_a_stricter_threshold():
+    rng = np.random.default_rng(0)
+    truth, still = rng.integers(0, 3, 600), np.arange(600) % 2 == 0
+    logits = np.where(still, 1.5, 3)[:, None] * np.eye(3)[truth] + rng.normal(size=(600, 3))
+    answers = np.eye(3, dtype=bool)[truth]
+    thresholds = calibrate(Head("softmax"), logits[:, None], answers, still)[1]
+    assert thresholds["accept_still"] > thresholds["accept"]

@@ -78,7 +78,7 @@ def _calibrated(bundle: Bundle, tune: list[Example]) -> Bundle:
     shares = [exam_shares(model, clip, find_field(clip))[Exam.ONSD] for clip in clips]
     first_refused = sorted(shares, reverse=True)[int(_FALSE_EYES * len(shares))]
     least = max(_LEAST_FOR_AN_EYE, math.ceil(100 * first_refused) / 100)
-    thresholds = card.thresholds | {f"accept_{Exam.ONSD}": least}
+    thresholds = {"accept": card.thresholds["accept"], f"accept_{Exam.ONSD}": least}
     return Bundle(bundle.folder, replace(card, thresholds=thresholds))
 
 

@@ -18,20 +18,21 @@ from echoview.runtime.engines import start_engine
 from echoview.runtime.feed import unwatched
 from echoview.runtime.interface import core_count
 
-_WANTED_PRECISION = 0.97
+CAUTIOUS = {"accept": 0.9}  # where there is too little to calibrate on
+_WANTED_PRECISION = 0.95
 _LEAST_THRESHOLD = 0.6
-_CAUTIOUS_THRESHOLD = 0.9
 _ENOUGH_CLIPS = 30
 
 
 def calibrated(bundle: Bundle, examples: Sequence[Example]) -> Card:
-    """The bundle's card, with its sharpness and threshold set on clips that it never learnt."""
+    """The bundle's card, with its sharpness and thresholds set on clips that it never learnt."""
     card, logits = bundle.card, product_logits(bundle, examples)
     truth = np.array([np.isin(card.classes, meanings(e.label, card.classes)) for e in examples])
-    head, accept = calibrate(Head(**card.head), logits, truth)
+    still = np.array([open_example(example.path).frame_count == 1 for example in examples])
+    head, thresholds = calibrate(Head(**card.head), logits, truth, still)
     right = sum(row[head.fuse(each)[0].argmax()] for row, each in zip(truth, logits, strict=True))
     results = {"validation": {"right": int(right), "of": len(examples)}}
-    return replace(card, head=asdict(head), thresholds={"accept": accept}, results=results)
+    return replace(card, head=asdict(head), thresholds=thresholds, results=results)
 
 
 def meanings(label: str, classes: Sequence[str]) -> tuple[str, ...]:
@@ -46,13 +47,16 @@ def product_logits(bundle: Bundle, examples: Sequence[Example]) -> list[Array]:
     return [classifier.clip_logits(clip, find_field(clip), unwatched) for clip in clips]
 
 
-def calibrate(head: Head, logits: Sequence[Array], truth: Array) -> tuple[Head, float]:
-    """The head with its best sharpness, and the probability from which to accept.
+def calibrate(
+    head: Head, logits: Sequence[Array], truth: Array, still: Array
+) -> tuple[Head, dict[str, float]]:
+    """The head with its best sharpness, and the probabilities from which to accept.
 
-    `truth` is (clips, classes), and true where that class would be a right answer.
+    `truth` is (clips, classes), and true where that class would be a right answer. Stills get a
+    threshold of their own if there are enough of them, and of clips.
     """
     if len(truth) < _ENOUGH_CLIPS:
-        return replace(head, sharpness=1.0), _CAUTIOUS_THRESHOLD
+        return replace(head, sharpness=1.0), CAUTIOUS
 
     def probabilities(candidate: Head) -> Array:
         return np.array([candidate.fuse(anchors)[0] for anchors in logits])
@@ -66,8 +70,15 @@ def calibrate(head: Head, logits: Sequence[Array], truth: Array) -> tuple[Head, 
     )
     shares = probabilities(head)
     confidence, right = shares.max(axis=1), truth[np.arange(len(truth)), shares.argmax(axis=1)]
+    if min(still.sum(), (~still).sum()) < _ENOUGH_CLIPS:
+        return head, {"accept": _threshold(confidence, right)}
+    kinds = {"accept": ~still, "accept_still": still}
+    return head, {name: _threshold(confidence[kind], right[kind]) for name, kind in kinds.items()}
+
+
+def _threshold(confidence: Array, right: Array) -> float:
     for threshold in np.arange(_LEAST_THRESHOLD, 0.96, 0.01):
         accepted = confidence >= threshold
         if accepted.any() and right[accepted].mean() >= _WANTED_PRECISION:
             break
-    return head, round(float(threshold), 2)
+    return round(float(threshold), 2)

@@ -9,7 +9,7 @@ import torch
 
 from echoview.echo.views import NAMES
 from echoview.errors import DataError
-from echoview.modelling.training.calibration import calibrated
+from echoview.modelling.training.calibration import CAUTIOUS, calibrated
 from echoview.modelling.training.classifier_run import ClassifierRun
 from echoview.modelling.training.cluster import Cluster
 from echoview.modelling.training.console import say
@@ -20,8 +20,6 @@ from echoview.modelling.training.recipes import ViewRecipe
 from echoview.nets.build import build_network, load_network
 from echoview.nets.network import Network
 from echoview.runtime.bundle import Bundle, Card
-
-_UNCALIBRATED = {"accept": 0.9}
 
 
 def train_classifier(
@@ -90,7 +88,7 @@ def fit_classifier(
         classes=classes,
         sampling=asdict(recipe.sampling),
         head=asdict(recipe.head),
-        thresholds=_UNCALIBRATED,
+        thresholds=CAUTIOUS,
         training_data=f"{len(training)} labelled clips and stills",
         commands=[command],
     )
