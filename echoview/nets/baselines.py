@@ -177,7 +177,7 @@ class SegmentModel(_Baseline):
     def forward(self, windows: Tensor) -> Tensor:
         frames = windows.expand(-1, self._length, -1, -1, -1).flatten(0, 1)
         logits: Tensor = self.classifier(pooled(self.rest(self.stem(frames))))
-        return logits.unflatten(0, (-1, self._length)).mean(dim=1)
+        return logits.reshape(-1, self._length, logits.shape[1]).mean(dim=1)
 
 
 class TemporalShift(nn.Module):
