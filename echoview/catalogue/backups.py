@@ -18,6 +18,7 @@ from echoview.catalogue.rows import (
     upsert,
 )
 from echoview.catalogue.summaries import summarise_all
+from echoview.catalogue.versions import recover_versions
 from echoview.review.clip import TimeSource
 
 _LATEST, _DAYS = 3, 5  # kept: this many of the latest, and the last of each of this many days
@@ -86,8 +87,10 @@ def restore(path: Path) -> str:
         mended.execute("BEGIN")
         if not backup:
             schema.create(mended)
-        whole = _salvage(damaged, mended)
-        summarise_all(Transaction(mended, path.parent))
+        whole, transaction = _salvage(damaged, mended), Transaction(mended, path.parent)
+        if not whole:
+            recover_versions(transaction)
+        summarise_all(transaction)
         mended.execute("COMMIT")
     aside = ""
     if path.stat().st_size:

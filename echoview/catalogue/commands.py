@@ -11,9 +11,10 @@ from echoview.catalogue.reading import details_of, read_clip, read_study
 from echoview.catalogue.reviews import read_review, write_review
 from echoview.catalogue.rows import Row, Transaction, new_id
 from echoview.errors import RefusedError
+from echoview.measuring.formulas import PLAUSIBLE
 from echoview.review.clip import Answer, TimeSource
 from echoview.review.decisions import Review
-from echoview.review.study import PLAUSIBLE, Patient, Study, StudyDetails
+from echoview.review.study import Patient, Study, StudyDetails
 
 _STUDY_GONE = "That study has been merged or erased in another window."
 

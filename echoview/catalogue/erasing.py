@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from echoview.catalogue import backups, released
-from echoview.catalogue.reading import archives_folder
+from echoview.catalogue.reading import archive_folders
 from echoview.catalogue.rows import Row, Transaction, new_id
 from echoview.catalogue.schema import OF_STUDY
 from echoview.catalogue.sources import remove_copy
@@ -59,8 +59,9 @@ def remove_traces(path: Path, erasures: list[Row]) -> None:
         released.erase(folder, traces["released_clips"], traces["released_studies"])
         for fingerprint in traces["copies"]:
             remove_copy(folder, fingerprint)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(archives_folder(folder, traces["study"]))
+        for archives in archive_folders(folder, traces["study"]):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(archives)
     fresh = backups.make(path)
     older = [each for each in backups.listed(path) if each != fresh]
     for each in (*older, *folder.glob("*.damaged-*"), *folder.glob("*.mending")):

@@ -81,19 +81,21 @@ def read_versions(transaction: Transaction, study_id: str) -> tuple[Version, ...
             row["finalised_by"],
             row["study_uid"],
             row["basis"],
-            archive_path(transaction.folder, study_id, row["id"]),
+            archive_paths(transaction.folder, study_id, row["id"]),
+            row["sha256"],
         )
         for row in transaction.find("versions", study_id=study_id)
     )
     return tuple(sorted(versions, key=lambda version: version.number))
 
 
-def archives_folder(folder: Path, study_id: str) -> Path:
-    return folder / "reports" / study_id
+def archive_folders(folder: Path, study_id: str) -> tuple[Path, Path]:
+    """The second is the backup."""
+    return folder / "reports" / study_id, folder / "backups" / "reports" / study_id
 
 
-def archive_path(folder: Path, study_id: str, version_id: str) -> Path:
-    return archives_folder(folder, study_id) / f"{version_id}.zip"
+def archive_paths(folder: Path, study_id: str, version_id: str) -> tuple[Path, ...]:
+    return tuple(each / f"{version_id}.zip" for each in archive_folders(folder, study_id))
 
 
 def is_final(transaction: Transaction, study: Row) -> bool:

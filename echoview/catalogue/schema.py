@@ -14,7 +14,7 @@ TABLES = {
     "studies": "patient_id TEXT REFERENCES patients DEFERRABLE INITIALLY DEFERRED, uid TEXT, "
     "details TEXT",
     "versions": f"{_OF_STUDY}, number INT, finalised_at TEXT, finalised_by TEXT, study_uid TEXT, "
-    "basis TEXT",
+    "basis TEXT, sha256 TEXT",
     "clips": f"{_OF_STUDY}, recorded_at TEXT, time_source TEXT",
     # Apart from `clips`, so that finding a file again never stands in the way of an undo.
     "files": f"{_OF_CLIP}, fingerprint TEXT, released_fingerprint TEXT, batch TEXT, path BLOB, "

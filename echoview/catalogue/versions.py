@@ -1,11 +1,16 @@
 """Finalising a report. A version is a row, and an archive of its files beside the catalogue."""
 
+import hashlib
+import json
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar
 
-from echoview.catalogue.reading import archive_path, read_study
-from echoview.catalogue.rows import Transaction
+from echoview.catalogue.reading import archive_folders, archive_paths, read_study
+from echoview.catalogue.rows import Row, Transaction, checksum
 from echoview.errors import RefusedError
 from echoview.review.versions import Version
 
@@ -27,13 +32,6 @@ class Finalise:
             raise RefusedError(
                 "The study has changed meanwhile, so its report is not finalised. Read it again."
             )
-        # The file comes first, so that no row names one that is not there.
-        path = archive_path(transaction.folder, study.id, version.id)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
-            file.write(self.archive)
-            file.flush()
-            os.fsync(file.fileno())
         transaction.put(
             "versions",
             version.id,
@@ -43,4 +41,37 @@ class Finalise:
             finalised_by=version.finalised_by,
             study_uid=version.study_uid,
             basis=version.basis,
+            sha256=hashlib.sha256(self.archive).hexdigest(),
         )
+        # The files come before the commit, so that no row names one that is not there.
+        archive, backup = archive_paths(transaction.folder, study.id, version.id)
+        row = json.dumps(transaction.get("versions", version.id))
+        _write(archive, self.archive)
+        _write(backup, self.archive)
+        _write(backup.with_suffix(".json"), row.encode())
+
+
+def recover_versions(transaction: Transaction) -> None:
+    """Those signed since the backup that was restored, or their numbers would be given again."""
+    for study in transaction.find("studies"):
+        _, backups = archive_folders(transaction.folder, study["id"])
+        # Of two with one number, the earlier was never committed.
+        for row in sorted(_rows_in(backups), key=lambda row: row["finalised_at"], reverse=True):
+            if not transaction.has("versions", study_id=study["id"], number=row["number"]):
+                transaction.write("versions", row["id"], row)
+
+
+def _rows_in(folder: Path) -> Iterator[Row]:
+    for path in folder.glob("*.json"):
+        with suppress(OSError, ValueError):
+            row = json.loads(path.read_bytes())
+            if isinstance(row, dict) and row.get("crc") == checksum(row):
+                yield row
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -20,9 +20,8 @@ def report(
     mm_per_px: options.MmPerPx = None,
 ) -> None:
     """Write PDF, CSV, JSON and DICOM results for each study, with any saved review."""
-    from echoview.analysis import Analyzer
-    from echoview.batch import left_out, threads_for
-    from echoview.catalogue.headless import review_files
+    from echoview.batch import left_out
+    from echoview.catalogue.headless import analyzer_for, review_files
     from echoview.catalogue.reading import read_preferences
     from echoview.catalogue.store import Catalogue
     from echoview.errors import ExportError
@@ -34,13 +33,8 @@ def report(
 
     catalogue, listing = Catalogue(data_folder()), list_files(paths)
     saved = catalogue.read(read_preferences)
-    analyzer = Analyzer(
-        engine=engine,
-        view_model=view_model or saved.view_model or None,
-        onsd_model=onsd_model or saved.onsd_model or None,
-        sheath_model=sheath_model or saved.sheath_model or None,
-        threads=threads_for(len(listing.found)),
-    )
+    models = view_model, onsd_model, sheath_model
+    analyzer = analyzer_for(catalogue, len(listing.found), engine, *models)
     studies, others, problems = review_files(listing.found, analyzer, catalogue, mm_per_px)
     start_qt()
     files: dict[Path, bytes] = {}

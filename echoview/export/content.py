@@ -26,11 +26,11 @@ class Report:
 
     def retyped(self, study: Study) -> "Report":
         """For a study in which only the details have changed, so that nothing is drawn again."""
-        return replace(self, study=replace(study, clips=self.study.clips), basis=study.basis)
+        return replace(self, study=_reported(study, self.study.clips), basis=study.basis)
 
     @cached_property
     def details(self) -> StudyDetails:
-        return self.study.details.joined(self.study.given_details(self.preferences.site))
+        return self.study.full_details(self.preferences.site)
 
     @cached_property
     def sheet(self) -> Worksheet:
@@ -44,12 +44,11 @@ class Report:
     @cached_property
     def views(self) -> dict[str, list[int]]:
         """The items of each confirmed view."""
-        found = {
-            code: [self.numbers[clip.id] for clip in self.study.clips if code in clip.views]
-            for code in NAMES
-            if code != OTHER
-        }
-        return {code: numbers for code, numbers in found.items() if numbers}
+        found: dict[str, list[int]] = {code: [] for code in NAMES}  # a site's own come last
+        for clip in self.study.clips:
+            for code in clip.views:
+                found.setdefault(code, []).append(self.numbers[clip.id])
+        return {code: numbers for code, numbers in found.items() if numbers and code != OTHER}
 
     @property
     def title(self) -> str:
@@ -132,8 +131,15 @@ def compose(study: Study, others: Iterable[Study], preferences: Preferences) -> 
     clips = (
         replace(as_decided(clip), error=clip.error or errors.get(clip.id)) for clip in checked.clips
     )
-    decided = replace(study, clips=tuple(clips))
+    decided = _reported(study, tuple(clips))
     return Report(decided, study.basis, tuple(figures), _over_time(study, others), preferences)
+
+
+def _reported(study: Study, clips: tuple[ReviewedClip, ...]) -> Study:
+    """The catalogue has a patient's sex from their first study, where it may have been lacking."""
+    stated = (who.sex for clip in clips if (who := clip.media.identity) and who.sex)
+    patient = replace(study.patient, sex=next(stated, study.patient.sex))
+    return replace(study, patient=patient, clips=clips)
 
 
 def _over_time(study: Study, others: Iterable[Study]) -> tuple[Sitting, ...]:

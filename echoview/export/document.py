@@ -10,8 +10,9 @@ _TEXT, _PICTURE = "pages/text.json", "pages/picture-"
 @dataclass(frozen=True)
 class Document:
     html: str  # picture n is the resource `picture:n`
-    title: str  # this and the next two are plain text, for every page
+    title: str  # this and the next three are plain text, for every page
     patient: str
+    particulars: str
     status: str
     draft: bool
     pictures: tuple[bytes, ...] = ()  # JPEG or PNG

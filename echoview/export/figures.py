@@ -49,9 +49,14 @@ class Figure:
 
 
 def as_decided(clip: ReviewedClip) -> ReviewedClip:
-    """Without any model's answer or proposal."""
-    confirmed = {key: each for key, each in clip.review.standing.items() if each.confirmed}
-    return replace(clip, answers={}, review=replace(clip.review, measurements=confirmed))
+    """Without any model's answer or proposal, and with the values that the person saw."""
+    standing = clip.review.standing.items()
+    confirmed = {key: replace(each, nerve=None) for key, each in standing if each.confirmed}
+    decided = replace(clip, answers={}, review=replace(clip.review, measurements=confirmed))
+    if decided.mode == clip.mode:
+        return decided
+    # Only the model said that this is an eye, and so no strip.
+    return replace(decided, review=replace(decided.review, mode=clip.mode.value))
 
 
 def item_title(decided: ReviewedClip, number: int, index: int | None = None) -> str:

@@ -51,15 +51,15 @@ def document(report: Report, version: Version | None = None) -> Document:
     pictures = [figure.jpeg for figure in report.figures]
     if report.over_time:
         pictures.append(chart_png(report.over_time, report.preferences.reference_mm, _CHART_SIZE))
-    patient = f"{captions.study_title(study)} · {captions.study_subtitle(study)}"
-    return Document("".join(parts), report.title, patient, status, not version, tuple(pictures))
+    whose = captions.study_title(study), captions.study_subtitle(study)
+    return Document("".join(parts), report.title, *whose, status, not version, tuple(pictures))
 
 
 def _facts(report: Report) -> str:
     study, patient, details = report.study, report.study.patient, report.details
     first, born = study.earliest, patient.born
     issuer = f" ({patient.issuer})" if patient.issuer and patient.identifier else ""
-    age = f" ({study.age_years} years)" if study.age_years else ""
+    age = f" (age {study.age_years})" if study.age_years else ""
     body = ((details.height_cm, "cm"), (details.weight_kg, "kg"))
     who = {
         "Patient": patient.spoken_name or "Not named",

@@ -4,7 +4,16 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import (
+    QBuffer,
+    QCoreApplication,
+    QEventLoop,
+    QMarginsF,
+    QRectF,
+    QSizeF,
+    Qt,
+    QUrl,
+)
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -48,6 +57,7 @@ def start_qt() -> QCoreApplication:
 
 def pdf_of(document: Document) -> bytes:
     """Qt shapes every script and embeds its fonts."""
+    QEventLoop()  # gives a Python thread the dispatcher that the layout's timers need
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -120,7 +130,8 @@ class Pages:
             fitted = QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideMiddle, width)
             painter.drawText(QRectF(_BODY.left(), top, _BODY.width(), 20), side, fitted)
 
-        write(_BODY.top() - 30, document.patient, _LEFT, _BODY.width() - 10)
+        whose = f"{document.patient} · {document.particulars}"
+        write(_BODY.top() - 30, whose, _LEFT, _BODY.width() - 10)
         write(_BODY.bottom() + 12, document.status, _LEFT, 440)
         write(_BODY.bottom() + 12, f"Research use · Page {number + 1} of {self.count}", _RIGHT, 270)
 

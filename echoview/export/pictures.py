@@ -13,8 +13,9 @@ from echoview.media.clip import UNTIMED_FPS
 from echoview.media.writing import write_video
 from echoview.review import captions
 from echoview.review.clip import ReviewedClip
-from echoview.review.figures import Figure, Ink, figures_of, tag_boxes
+from echoview.review.figures import Figure, Ink, figures_of
 from echoview.review.masks import mask_of
+from echoview.review.tags import tag_boxes
 from echoview.runtime.feed import Progress, unwatched
 
 _TEXT = (235, 238, 242)

@@ -17,6 +17,8 @@ from echoview.review.preferences import Preferences
 from echoview.review.study import Study, digest
 from echoview.review.versions import PDF_NAME, Version, archived
 
+_OF_PICTURES = ("capture-[0-9][0-9][0-9].dcm", "key-objects.dcm")
+
 
 def report_files(
     study: Study, others: Iterable[Study], out: Path, preferences: Preferences
@@ -37,8 +39,9 @@ def report_files(
         "results.json": tables.results_json(checked),
     }
     folder = out / f"{safe_name(study_title(study))}-{_lasting_key(study)[:8]}"
-    # An earlier export's capture would be sent on as if it were this report's.
-    stale = [path for path in folder.glob("capture-[0-9][0-9][0-9].dcm") if path.name not in files]
+    # An earlier export's objects would be sent on as if they were this report's.
+    found = (path for pattern in _OF_PICTURES for path in folder.glob(pattern))
+    stale = [path for path in found if path.name not in files]
     return Export({folder / name: each for name, each in files.items()}, problems, remarks, stale)
 
 

@@ -18,9 +18,7 @@ from echoview.gui.state.session import Session
 from echoview.gui.widgets import message, open_dialog
 from echoview.gui.work.lane import Job, Lane
 from echoview.media.writing import encode_picture
-from echoview.review.captions import study_title
 from echoview.review.clip import ReviewedClip
-from echoview.review.study import Study
 from echoview.review.versions import PDF_NAME, Version
 
 if TYPE_CHECKING:
@@ -50,11 +48,12 @@ class Exporter(QObject):
 
         self._export(build)
 
-    def pdf(self, study: Study, version: Version | None, document: "Document") -> None:
+    def pdf(self, version: Version | None, document: "Document") -> None:
         from echoview.export.pdf import pdf_of
 
         state = f"version-{version.number}" if version else "draft"
-        if path := self._ask_path(f"{safe_name(study_title(study))}-report-{state}", ".pdf"):
+        # Not the study's name, which may have been corrected since this version was signed.
+        if path := self._ask_path(f"{safe_name(document.patient)}-report-{state}", ".pdf"):
             self._export(
                 lambda _: Export(
                     {path: version.files(PDF_NAME)[PDF_NAME] if version else pdf_of(document)}

@@ -10,6 +10,7 @@ from echoview.measuring.units import Unit
 
 HEIGHT = Term("height", "Height", "Patient height", Unit.CM, Code("8302-2"))
 WEIGHT = Term("weight", "Weight", "Patient weight", Unit.KG, Code("29463-7"))
+PLAUSIBLE = {"height_cm": (20, 275), "weight_kg": (0.2, 650)}  # beyond, the unit was mistaken
 
 
 @dataclass(frozen=True)

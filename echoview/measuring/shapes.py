@@ -126,7 +126,7 @@ def _envelope(placed: Array) -> Amounts:
     """Steps back in time subtract, so a hand that wavers adds nothing."""
     times, velocities = placed.T
     side = np.sign(velocities[np.abs(velocities).argmax()])
-    speeds = np.maximum(velocities * side, 0)  # what strays across the baseline is no flow
+    times, speeds = _flow(times, velocities * side)
     steps, before, after = np.diff(times), speeds[:-1], speeds[1:]
     integral = abs(float(steps @ (before + after))) / 2
     if not integral:
@@ -140,3 +140,10 @@ def _envelope(placed: Array) -> Amounts:
         Quantity.MEAN_GRADIENT: gradient_mmhg(math.sqrt(squares / duration)),
         Quantity.TIME: duration,
     }
+
+
+def _flow(times: Array, speeds: Array) -> tuple[Array, Array]:
+    """What strays across the baseline is no flow, from the point where it crosses."""
+    at = np.flatnonzero(speeds[:-1] * speeds[1:] < 0)
+    crossings = times[at] + np.diff(times)[at] * speeds[at] / -np.diff(speeds)[at]
+    return np.insert(times, at + 1, crossings), np.insert(speeds, at + 1, 0).clip(0)

@@ -1,5 +1,6 @@
 """The units that findings are given in, and a finding as it is shown."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 
@@ -39,6 +40,12 @@ class Value:
     @classmethod
     def of(cls, label: str, computed: float, unit: Unit) -> "Value":
         return cls(label, round(computed / unit.size, unit.digits), unit)
+
+    @classmethod
+    def on_paper(cls, label: str, computed: float, unit: Unit) -> "Value":
+        """From values that are shown. A half goes up, where floats would send it either way."""
+        steps = round(computed / unit.size * 10**unit.digits, 6)
+        return cls(label, math.floor(steps + 0.5) / 10**unit.digits, unit)
 
     @property
     def computed(self) -> float:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
 
-from echoview.measuring.formulas import FORMULAS, HEIGHT, WEIGHT, Formula
+from echoview.measuring.formulas import FORMULAS, HEIGHT, PLAUSIBLE, WEIGHT, Formula
 from echoview.measuring.names import NAMES, Name, Term
 from echoview.measuring.readings import Drawn, Reading
 from echoview.measuring.sections import SECTION_OF
 from echoview.measuring.units import Value
 
 _AXES_DIFFER = 0.1  # more than this, and one of the two views is likely to miss the apex
-_POSSIBLE = {HEIGHT: (20, 275), WEIGHT: (0.2, 650)}  # beyond these, the unit was mistaken
 
 
 @dataclass(frozen=True)
@@ -90,10 +89,9 @@ def worksheet(
     valued = [entry for entry in entries if entry.reading.values]
     measured = [row for name in NAMES.values() if (row := _measured(name, valued))]
     known, derived, withheld = {row.term.id: row for row in measured}, [], []
-    for (term, (least, most)), amount in zip(
-        _POSSIBLE.items(), (height_cm, weight_kg), strict=True
-    ):
-        value = Value.of(term.label, (amount or 0) * term.unit.size, term.unit)
+    for term, amount in ((HEIGHT, height_cm), (WEIGHT, weight_kg)):
+        least, most = PLAUSIBLE[f"{term.id}_{term.unit.symbol}"]
+        value = Value.on_paper(term.label, (amount or 0) * term.unit.size, term.unit)
         if least <= value.amount <= most:
             known[term.id] = Row(term, value)
         elif amount and measured:
@@ -126,7 +124,7 @@ def _measured(name: Name, entries: list[Entry]) -> Row | None:
     ]
     if not repeats:
         return None
-    mean = Value.of(name.label, fmean(repeat.value.computed for repeat in repeats), name.unit)
+    mean = Value.on_paper(name.label, fmean(each.value.computed for each in repeats), name.unit)
     caution = next((each.entry.caution for each in repeats if each.entry.caution), "")
     return Row(name, mean, tuple(repeats), caution=caution)
 
@@ -138,7 +136,7 @@ def _derived(formula: Formula, inputs: tuple[Row, ...]) -> Row:
     else:
         amount, doubt = _biplane(*inputs)
         caution = caution or doubt
-    value = Value.of(formula.label, amount, formula.unit)
+    value = Value.on_paper(formula.label, amount, formula.unit)
     return Row(formula, value, formula=formula.text, inputs=inputs, caution=caution)
 
 

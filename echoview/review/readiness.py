@@ -1,12 +1,11 @@
 """What a person should know before they finalise a report. None of it forbids that."""
 
-from echoview.review.eyes import unscaled_count
 from echoview.review.study import Study
 from echoview.review.worksheet import worksheet_of
 
 
 def loose_ends(study: Study) -> list[str]:
-    clips = study.clips
+    clips, sheet = study.clips, worksheet_of(study)
     lacking = {
         "No patient is named.": not study.patient.named,
         "There is no conclusion.": not study.details.conclusion.strip(),
@@ -18,8 +17,10 @@ def loose_ends(study: Study) -> list[str]:
         "Proposed calipers that are not confirmed, and so are left out": sum(
             not each.confirmed for clip in clips for each in clip.measurements.values()
         ),
-        "Measurements without a scale or a value, which are left out": (
-            len(worksheet_of(study).without_value) + unscaled_count([study])
+        "Measurements without a scale or a value, which are left out": sum(
+            each.confirmed and not clip.reading(each).values
+            for clip in clips
+            for each in clip.measurements.values()
         ),
         "Measured sweeps whose eye is not set": sum(
             bool(clip.confirmed_sheaths) and not clip.side for clip in clips
@@ -31,4 +32,6 @@ def loose_ends(study: Study) -> list[str]:
     return [
         *(words for words, lacks in lacking.items() if lacks),
         *(f"{words}: {count}." for words, count in counts.items() if count),
+        *sheet.withheld,
+        *dict.fromkeys(row.caution for row in (*sheet.measured, *sheet.derived) if row.caution),
     ]

@@ -13,7 +13,6 @@ from echoview.review.clip import ReviewedClip
 from echoview.review.versions import Version, state_digest
 
 SITTING = timedelta(hours=1)  # clips further apart than this are not taken for one examination
-PLAUSIBLE = {"height_cm": (20, 275), "weight_kg": (0.2, 650)}
 NARRATIVE = ("indication", "findings", "conclusion")
 
 
@@ -134,6 +133,9 @@ class Study:
             names = (who.institution, spoken(who.referrer))
             given = given.joined(StudyDetails(who.accession, who.operator, *body, *names))
         return replace(given, site=given.site or site)
+
+    def full_details(self, site: str = "") -> StudyDetails:
+        return self.details.joined(self.given_details(site))
 
     @property
     def folder(self) -> Path | None:

@@ -3,12 +3,12 @@
 import hashlib
 import io
 import json
-import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from datetime import datetime
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from echoview.errors import ExportError
 
@@ -23,7 +23,8 @@ class Version:
     finalised_by: str
     study_uid: str  # as it was then
     basis: str  # the study's, as it was then
-    archive: Path | None = None  # None until it is in the catalogue
+    archives: tuple[Path, ...] = ()  # each a copy of the same; none until it is in the catalogue
+    sha256: str = ""  # of those
 
     @property
     def signature(self) -> str:
@@ -32,14 +33,18 @@ class Version:
 
     def files(self, suffix: str | tuple[str, ...] = "") -> dict[str, bytes]:
         """By name; with ".dcm", the DICOM objects. This reads the disk."""
-        try:
-            with ZipFile(self.archive or "") as kept:
-                return {name: kept.read(name) for name in kept.namelist() if name.endswith(suffix)}
-        except (OSError, EOFError, BadZipFile, NotImplementedError, zlib.error) as error:
-            raise ExportError(
-                f"Version {self.number} of the report cannot be read from {self.archive}. "
-                "Put that file back, or finalise the report again."
-            ) from error
+        with ZipFile(io.BytesIO(self._sound_archive())) as kept:
+            return {name: kept.read(name) for name in kept.namelist() if name.endswith(suffix)}
+
+    def _sound_archive(self) -> bytes:
+        for path in self.archives:
+            with suppress(OSError):
+                if hashlib.sha256(content := path.read_bytes()).hexdigest() == self.sha256:
+                    return content
+        raise ExportError(
+            f"Version {self.number} of the report cannot be read from {self.archives[0]}, nor "
+            "from its backup. Put that file back, or finalise the report again."
+        )
 
 
 def archived(files: Mapping[str, bytes]) -> bytes:

@@ -4,10 +4,9 @@ from echoview.echo.views import view_name
 from echoview.measuring.names import NAMES
 from echoview.measuring.readings import Reading
 from echoview.measuring.worksheet import Entry, Worksheet, worksheet
-from echoview.media.facts import Identity
 from echoview.review.clip import ReviewedClip
 from echoview.review.decisions import Measurement
-from echoview.review.study import Study, StudyDetails
+from echoview.review.study import Study
 
 
 def worksheet_of(study: Study) -> Worksheet:
@@ -17,17 +16,8 @@ def worksheet_of(study: Study) -> Worksheet:
         for key, each in clip.review.measurements.items()
         if not each.is_sheath
     )
-    return worksheet(entries, *body_of(study))
-
-
-def body_of(study: Study) -> tuple[float | None, float | None]:
-    """The height in cm and the weight in kg: as typed, else from the first file that says."""
-    sources: list[StudyDetails | Identity] = [study.details]
-    sources += filter(None, (clip.media.identity for clip in study.clips))
-    return (
-        next((each.height_cm for each in sources if each.height_cm), None),
-        next((each.weight_kg for each in sources if each.weight_kg), None),
-    )
+    details = study.full_details()
+    return worksheet(entries, details.height_cm, details.weight_kg)
 
 
 def _reading(clip: ReviewedClip, measurement: Measurement) -> Reading:

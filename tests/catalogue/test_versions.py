@@ -96,9 +96,32 @@ def test_a_version_s_files_are_kept_until_the_study_is_erased(desk, clip_id):
     version = desk.study_of(clip_id).final_version
     assert version.files(".dcm") == {"a.dcm": b"a"}
     desk.erase(study.id)
-    assert not desk.traces("Eva Lind")
+    assert not desk.traces("Eva Lind", "report.pdf")
     with pytest.raises(ExportError, match="Version 1"):
         version.files()
+
+
+@pytest.mark.parametrize("other", [None, b"damaged", archived({"a.dcm": b"another patient's"})])
+def test_a_version_s_backup_stands_in_for_any_other_file(desk, clip_id, other):
+    desk.do(signing(desk.study_of(clip_id)))
+    version = desk.study_of(clip_id).final_version
+    first, backup = version.archives
+    first.write_bytes(other) if other else first.unlink()
+    assert version.files(".dcm") == {"a.dcm": b"a"}
+    backup.write_bytes(other or b"")
+    with pytest.raises(ExportError, match="nor from its backup"):
+        version.files()
+
+
+def test_a_version_signed_since_the_last_backup_outlives_the_catalogue(desk, clip_id):
+    desk.do(signing(desk.study_of(clip_id)))
+    desk.catalogue.keep_up()
+    desk.decide(clip_id, note="x")
+    desk.do(signing(desk.study_of(clip_id), "Bo Ek"))
+    signed = desk.study_of(clip_id).versions
+    desk.catalogue.path.unlink()
+    assert desk.study_of(clip_id).versions == signed
+    assert not is_it_final(desk)  # the note is lost, so the study is not as it was signed
 
 
 def test_a_release_that_adds_a_field_reopens_no_report():

@@ -137,6 +137,20 @@ def test_a_name_keeps_the_scanner_s_bytes_unless_the_text_needs_more(desk, tmp_p
     assert items_named(export(), codes.DCM.Comment.value)[0].TextValue == "Иванов"
 
 
+@needs_tools
+def test_what_a_worklist_gave_the_source_is_repeated(desk, tmp_path, export):
+    data = pydicom.dcmread(path := write_small(tmp_path / "a.dcm", PatientID="1"))
+    other, procedure = pydicom.Dataset(), pydicom.Dataset()
+    other.update({"PatientID": "N2", "TypeOfPatientID": "TEXT", "IssuerOfPatientID": "NATION"})
+    procedure.update({"CodeValue": "TTE", "CodingSchemeDesignator": "DCM", "CodeMeaning": "Echo"})
+    data.OtherPatientIDsSequence, data.ProcedureCodeSequence = [other], [procedure]
+    data.PregnancyStatus, data.PhysiciansOfRecord = 4, ["Ek^Pia", "Berg^Bo"]
+    data.Allergies, data.AdmissionID = ["Latex", "Iodine"], "V9"
+    data.save_as(path)
+    desk.add(path)
+    assert dicom_faults(export(), path) == []
+
+
 @needs_shared
 @needs_tools
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pydicom
@@ -11,6 +12,9 @@ import pytest
 
 from echoview.catalogue.commands import Describe
 from echoview.errors import ExportError
+from echoview.export.content import Report
+from echoview.export.figures import as_decided
+from echoview.media.regions import Mode
 from echoview.review.decisions import Measurement
 from tests.export.reports import NOTE, finalise, needs_tools, uids, words
 from tests.support import ROOT, echo_answer, pdf_text, sweep_answer, write_loose, write_small
@@ -100,10 +104,57 @@ def test_release_1_s_studies_have_reports_before_their_files_are_found(desk, dat
     assert any("secret" in text and "unreadable: File not read yet" in text for text in texts)
 
 
+@needs_tools
+def test_both_eyes_stand_side_by_side_without_the_model_s_nerve(desk, tmp_path, export):
+    for number, (side, mm) in enumerate([("L", 5.1), ("R", 5.6), ("R", 5.9), ("L", 5.2)]):
+        clip_id = desk.add(write_small(tmp_path / f"{number}.dcm", InstanceNumber=number))
+        desk.measure(clip_id, mm, side, nerve=((10, 20), (40, 20)))
+    folder = export()
+    laid_out = subprocess.check_output(["pdftotext", "-layout", folder / "report.pdf", "-"])
+    table = r"Right Left .*5.8 5.2 .*Values 5.6 5.1 5.9 5.2 Spread 0.3 0.1 Right minus left: \+0.6"
+    assert re.search(table, " ".join(laid_out.decode().split()))
+    pixels = pydicom.dcmread(folder / "capture-001.dcm").pixel_array.astype(int)
+    red, green, blue = pixels.reshape(-1, 3).T
+    assert (green > red + 60).any()
+    assert not (blue > green + 30).any()
+
+
+def test_an_eye_that_looks_like_a_strip_keeps_the_value_that_was_shown(desk, tmp_path):
+    clip_id = desk.add(write_loose(tmp_path / "a.mp4"), sweep_answer())
+    line = Measurement(0, ((1, 1), (41, 1)))
+    desk.decide(clip_id, mm_per_px=0.1, measurements={"d": line})
+    clip = desk.clip(clip_id)
+    clip = replace(clip, media=replace(clip.media, mode=Mode.SPECTRAL, mode_guessed=True))
+    assert as_decided(clip).caption(line) == clip.caption(line) == "Distance 4.0 mm"
+
+
+def test_a_site_s_own_view_is_among_the_confirmed(desk, tmp_path):
+    for number, view in enumerate(("RV_INFLOW", "A4C", "OTHER")):
+        path = write_small(tmp_path / f"{number}.dcm", InstanceNumber=number)
+        desk.decide(desk.add(path), view=view)
+    assert Report(desk.studies()[0], "").views == {"A4C": [2], "RV_INFLOW": [1]}
+
+
+@needs_tools
+def test_the_sex_is_the_one_in_this_study_s_files(desk, tmp_path, export):
+    for uid, sex in (("1.1", "O"), ("1.2", "F")):
+        who = {"PatientID": "7", "PatientSex": sex, "StudyInstanceUID": uid}
+        clip_id = desk.add(write_small(tmp_path / f"{sex}.dcm", **who))
+    folder = export(desk.study_of(clip_id))
+    assert "Female" in words(folder)
+    assert pydicom.dcmread(folder / "report.sr.dcm").PatientSex == "F"
+
+
+def test_qt_has_no_complaint_of_a_pdf_that_is_made_in_the_background(sources, export, qtlog):
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(export).result()
+    assert [each.message for each in qtlog.records] == []
+
+
 def test_a_damaged_version_is_an_error_and_never_passes_for_a_draft(desk, sources, export):
     finalise(desk)
-    archive = desk.studies()[0].final_version.archive
-    archive.write_bytes(archive.read_bytes()[:-99])
+    for archive in desk.studies()[0].final_version.archives:
+        archive.write_bytes(archive.read_bytes()[:-99])
     with pytest.raises(ExportError, match="finalise the report again"):
         export()
 
@@ -118,6 +169,11 @@ def test_stars_choose_the_pictures_and_an_earlier_export_s_go(desk, tmp_path, ex
     desk.change(clip_ids[1], lambda review: replace(review, starred=True))
     (capture,) = export().glob("capture-*")
     assert pydicom.dcmread(capture).ImageComments == "Item 2"
+    (tmp_path / "1.dcm").unlink()
+    assert sorted(path.name for path in export().glob("*.dcm")) == [
+        "report.pdf.dcm",
+        "report.sr.dcm",
+    ]
 
 
 def test_tables_keep_the_model_and_the_person_apart_and_start_no_formula(report):

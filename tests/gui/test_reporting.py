@@ -4,13 +4,15 @@ from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from echoview.catalogue.commands import AssignPatient
 from echoview.gui.dialogs.finalise import FinaliseDialog
 from echoview.gui.dialogs.mask import MaskDialog
 from echoview.gui.dialogs.preview import PreviewDialog
 from echoview.gui.dialogs.report import ReportDialog
 from echoview.gui.panels.report_form import ReportForm
 from echoview.media.reader import open_clip
-from tests.support import needs_poppler, pdf_text, write_small
+from echoview.review.study import Patient
+from tests.support import needs_poppler, pdf_text, write_loose, write_small
 
 
 @pytest.fixture
@@ -22,6 +24,19 @@ def user(start, desk, tmp_path):
         user.session.open_study(desk.study_of(clip_id).id)
         user.settle()
     return user
+
+
+@pytest.fixture
+def saves(monkeypatch):
+    """The names that are offered for saving. Each offer is declined."""
+    offered = []
+
+    def decline(parent, title, name, *_, **__):
+        offered.append(name)
+        return "", ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", decline)
+    return offered
 
 
 def write(user, text):
@@ -104,12 +119,29 @@ def test_a_version_whose_file_is_lost_can_be_finalised_again(user):
     shown(user, dialog := user.dialog(ReportDialog), "DRAFT")
     sign(user, dialog, "Eva Lind")
     dialog.reject()
-    user.session.study.final_version.archive.unlink()
+    for archive in user.session.study.final_version.archives:
+        archive.unlink()
     user.choose("report")
     shown(user, dialog := user.dialog(ReportDialog), "DRAFT")
     assert "cannot be read" in dialog.said.text()
     sign(user, dialog, "Eva Lind")
     assert user.session.study.final_version.number == 2
+
+
+def test_an_earlier_version_is_saved_under_the_patient_whom_it_names(user, desk, tmp_path, saves):
+    study_id = desk.study_of(desk.add(write_loose(tmp_path / "v/a.mp4"))).id
+    desk.do(AssignPatient(study_id, Patient("Wrong^Will", "7")))
+    user.session.open_study(study_id)
+    user.settle()
+    user.press("Ctrl+R")
+    shown(user, dialog := user.dialog(ReportDialog), "DRAFT")
+    sign(user, dialog, "Eva Lind")
+    user.session.mirror.send(AssignPatient(study_id, Patient("Right^Rita", "8")))
+    shown(user, dialog, "Right, Rita")
+    QTest.keySequence(dialog.versions, "Down")
+    shown(user, dialog, "Wrong, Will")
+    user.click(dialog.buttons["pdf"])
+    assert saves == ["Wrong-Will-report-version-1.pdf"]
 
 
 def test_a_doubtful_mask_must_be_drawn_before_a_picture_is_saved(user, tmp_path, monkeypatch):

@@ -92,6 +92,12 @@ def test_a_hand_that_strays_across_the_baseline_adds_nothing():
     assert values(drawn(stray), SPECTRUM) == values(drawn(beat), SPECTRUM)
 
 
+def test_a_trace_that_starts_across_the_baseline_counts_from_where_it_crosses():
+    triangle = values(drawn([(100, 500), (130, 700), (160, 500)]), SPECTRUM)
+    assert (triangle["VTI"], triangle["Time"]) == (30, 300)
+    assert values(drawn([(94, 460), (130, 700), (166, 460)]), SPECTRUM) == triangle
+
+
 @pytest.mark.parametrize(
     "simulate",
     [

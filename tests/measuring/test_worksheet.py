@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pydicom.sr.codedict import codes
 
+from echoview.analysis import Analysis, Exam
 from echoview.echo.views import NAMES as VIEWS
 from echoview.export import tables
 from echoview.export.pictures import Annotator
@@ -18,8 +19,12 @@ from echoview.measuring.readings import read
 from echoview.measuring.sections import SECTION_OF
 from echoview.measuring.worksheet import Entry, worksheet
 from echoview.media.regions import Mode
-from echoview.review.decisions import SHEATH, Measurement
-from echoview.review.figures import Figure, Ink, figures_of, tag_boxes
+from echoview.onsd.calipers import Calipers
+from echoview.onsd.sweep import OnsdResult
+from echoview.review.decisions import SHEATH, Measurement, Review
+from echoview.review.figures import Figure, Ink, figures_of
+from echoview.review.readiness import loose_ends
+from echoview.review.tags import tag_boxes
 from echoview.review.worksheet import worksheet_of
 from tests.measuring.shapes import FLAT, SPECTRUM, drawn, half_ellipse, half_sine
 from tests.support import write_loose, write_small
@@ -52,6 +57,14 @@ def test_repeats_have_a_mean_and_a_formula_shows_its_inputs():
     assert str(sheet["fs"].value) == "FS 40 %"
     assert sheet["fs"].working == "(LVIDd - LVIDs) / LVIDd, with LVIDd 50.0 mm, LVIDs 30.0 mm"
     assert len(sheet["fs"].entries) == 3
+
+
+def test_a_half_goes_up_as_on_paper():
+    for tenths in range(400, 440):
+        sheet = sheet_of(line("lvidd", tenths / 10), line("lvidd", (tenths + 1) / 10))
+        assert sheet["lvidd"].value.amount == (tenths + 1) / 10
+    assert sheet_of(line("lvidd", 40), line("lvids", 27))["fs"].value.amount == 33
+    assert sheet_of(peak("mv_e", 90), peak("mv_a", 80))["e_a"].value.amount == 1.13
 
 
 def test_two_planes_give_the_volume_of_half_an_ellipsoid():
@@ -160,6 +173,27 @@ def test_a_name_that_does_not_suit_the_confirmed_view_is_remarked_on(desk, tmp_p
     clip_id = desk.add(write_small(tmp_path / "a.dcm"))
     desk.decide(clip_id, view="A4C", measurements={"a": line("lvidd", 20)})
     assert "Apical 4-chamber" in worksheet_of(desk.studies()[0])["lvidd"].caution
+
+
+def test_whoever_signs_is_told_once_of_each_doubt(desk, tmp_path):
+    clip_id = desk.add(write_small(tmp_path / "a.dcm"))
+    shapes = [line("lvidd", 10), line("lvids", 20), replace(line("la", 9), confirmed=False)]
+    desk.decide(clip_id, view="A4C", measurements=dict(zip("abc", shapes, strict=True)))
+    told = "\n".join(loose_ends(desk.studies()[0]))
+    assert "No FS: LVIDs 4.0 mm is above LVIDd 2.0 mm." in told
+    assert told.count("LVIDd was measured in an unusual view") == 1
+    assert told.count("left out") == 1
+
+
+def test_a_nerve_without_a_sheath_is_drawn_only_on_the_model_s_frame(desk, tmp_path):
+    nerve = Calipers((17, 20), (47, 20), (32, 2))
+    result = OnsdResult((0.5,) * 3, 1, (1,), True, None, nerve=nerve, sheath_unclear=True)
+    clip_id = desk.add(write_small(tmp_path / "a.dcm"), Analysis(Exam.ONSD, onsd=result))
+    (figure,) = figures_of(desk.clip(clip_id), (), 1)
+    assert (figure.ink, figure.lines) == (Ink.MODEL, ("Nerve 3.0 mm (model)",))
+    assert not figures_of(desk.clip(clip_id), (), 2)
+    desk.change(clip_id, Review.with_no_measurable_frame)
+    assert not figures_of(desk.clip(clip_id), (), 1)
 
 
 def test_both_widths_are_drawn_until_the_sheath_s_line_leaves_the_nerve(desk, tmp_path):

@@ -1,7 +1,5 @@
 """What all of a report's objects share: the patient, the study, and how UIDs are made."""
 
-import re
-from collections.abc import Callable
 from copy import deepcopy
 from datetime import datetime
 from enum import Enum
@@ -11,9 +9,10 @@ from pydicom import Dataset, uid
 
 from echoview import __version__
 from echoview.export.content import Report
+from echoview.export.dicom.inherited import COPIED, REQUIRED, beyond_text
 from echoview.export.dicom.sources import read_headers, uids_of
 from echoview.export.dicom.values import can_hold, one_line, person_name
-from echoview.media.dicom.values import parse_date, parse_time, text
+from echoview.media.dicom.values import text
 from echoview.review.clip import TimeSource
 from echoview.review.versions import Version
 
@@ -30,51 +29,6 @@ class Series(Enum):
     def uid(self, seed: str, *parts: object) -> str:
         """The series' own; with more parts, that of something in it."""
         return uid.generate_uid(entropy_srcs=[ascii((seed, self.number, *parts))])
-
-
-def _date(written: str) -> str:
-    day = parse_date(written)
-    return f"{day:%Y%m%d}" if day and day.year >= 1000 else ""
-
-
-def _time(written: str) -> str:
-    if re.fullmatch(r"([01]\d|2[0-3])([0-5]\d([0-5]\d(\.\d{1,6})?)?)?", written):
-        return written
-    clock = parse_time(written)
-    return f"{clock:%H%M%S}" if clock else ""
-
-
-def _matching(form: str) -> Callable[[str], str]:
-    return lambda written: written if re.fullmatch(form, written) else ""
-
-
-_ONE_VALUE, _SHORT = _matching(r"[^\\\x00-\x1f]*"), _matching(r"[^\\\x00-\x1f]{0,16}")
-_DECIMAL = _matching(r"(?=.{1,16}$)\d+(\.\d*)?")
-# Each gives the value in a valid form, or else nothing. The first nine must be there, if empty.
-_COPIED: dict[str, Callable[[str], str]] = {
-    "PatientName": _ONE_VALUE,
-    "PatientID": _ONE_VALUE,
-    "PatientBirthDate": _date,
-    "PatientSex": _matching("[MFO]"),
-    "StudyDate": _date,
-    "StudyTime": _time,
-    "StudyID": _SHORT,
-    "AccessionNumber": _SHORT,
-    "ReferringPhysicianName": _ONE_VALUE,
-    "IssuerOfPatientID": _ONE_VALUE,
-    "StudyDescription": _ONE_VALUE,
-    "EthnicGroup": _SHORT,
-    "PatientBirthTime": _time,
-    "PhysiciansOfRecord": _ONE_VALUE,
-    "NameOfPhysiciansReadingStudy": _ONE_VALUE,
-    "AdmittingDiagnosesDescription": _ONE_VALUE,
-    "AdditionalPatientHistory": str,
-    "PatientComments": str,
-    "PatientAge": _matching(r"\d{3}[DWMY]"),
-    "PatientSize": _DECIMAL,
-    "PatientWeight": _DECIMAL,
-}
-_REQUIRED = tuple(_COPIED)[:9]
 
 
 class Context:
@@ -125,13 +79,13 @@ class Context:
 
     def _patient_and_study(self) -> Dataset:
         clip_id, header = next(iter(self.headers.items()), ("", Dataset()))
-        known, data = self._catalogued(), Dataset()
-        for keyword, valid in _COPIED.items():
+        known, data = self._catalogued(), beyond_text(header)
+        for keyword, valid in COPIED.items():
             written = text(header, keyword)
             value = valid(known.get(keyword, "")) or valid(written)
-            if value or keyword in _REQUIRED or keyword in header:
+            if value or keyword in REQUIRED or keyword in header:
                 setattr(data, keyword, value)
-            if valid(written) != written and keyword in _REQUIRED:
+            if valid(written) != written and keyword in REQUIRED:
                 outcome = "corrected in" if value else "left out of"
                 self._remark(clip_id, f"its {keyword} is not valid, and is {outcome} the report")
         data.StudyInstanceUID = self.report.study.uid

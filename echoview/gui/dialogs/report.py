@@ -168,7 +168,7 @@ class ReportDialog(QDialog):
 
     def _save(self) -> None:
         if self.document:
-            self._exporter.pdf(self._study, self._version, self.document)
+            self._exporter.pdf(self._version, self.document)
 
     def _stop(self) -> None:
         self._session.changed.disconnect(self._refresh)

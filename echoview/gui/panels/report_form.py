@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 from echoview.catalogue.commands import Describe
 from echoview.gui.state.session import Session
 from echoview.gui.widgets import boxed, column, label, row
-from echoview.review.study import NARRATIVE, PLAUSIBLE, StudyDetails
+from echoview.measuring.formulas import PLAUSIBLE
+from echoview.review.study import NARRATIVE, StudyDetails
 
 _LINES = {
     "site": "Site",

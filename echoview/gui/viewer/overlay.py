@@ -9,7 +9,8 @@ from echoview.arrays import Point
 from echoview.gui import theme
 from echoview.gui.widgets import thumbnail
 from echoview.review.clip import ReviewedClip
-from echoview.review.figures import Figure, Ink, tag_boxes
+from echoview.review.figures import Figure, Ink
+from echoview.review.tags import tag_boxes
 
 _ARM = 6
 _COLOURS = {
