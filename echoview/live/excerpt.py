@@ -19,7 +19,7 @@ class _Held:
         return self
 
     def read(self, index: int) -> Picture:
-        return self.frames[index].picture
+        return self.frames[index].small
 
     def close(self) -> None:
         """Nothing is open."""
@@ -27,7 +27,7 @@ class _Held:
 
 def excerpt(frames: Sequence[Frame], pixel_aspect: float) -> Clip:
     """It is untimed, so the models take it for 30 frames a second."""
-    height, width = frames[0].picture.shape[:2]
+    height, width = frames[0].small.shape[:2]
     return Clip(
         width,
         height,

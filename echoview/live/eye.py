@@ -53,7 +53,7 @@ class EyeWatch:
     def _encode(self, frames: list[Frame], field: ScanField) -> None:
         inputs = self._scorer.bundle.card.preprocessing
         crop = inputs.cropper(field, self._pixel_aspect)
-        pixels = inputs.tensor([crop(frame.picture) for frame in frames])
+        pixels = inputs.tensor([crop(frame.small) for frame in frames])
         self._features.extend(self._scorer.run("encode", pixels)[0])
         self._scores = self._scorer.run("score", np.array([self._features]))[0][0].tolist()
         self._unranked.extend(frames)

@@ -12,6 +12,7 @@ def record(update: Update, began_s: float) -> dict[str, Any]:
         "frame": update.frame.index,
         "time_s": round(update.frame.time_s - began_s, 3),
         "age_ms": round(1000 * update.frame.age_s),
+        "delay_s": round(update.frame.delay_s, 3),
         "exam": update.exam.value,
         "mode": update.mode.value,
         "view": view and {key: view[key] for key in view if key not in ("start", "stop")},

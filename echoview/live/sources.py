@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +19,8 @@ from echoview.media.reader import open_clip
 FULL_HD = (1920, 1080)
 _MOST_PIXELS = 4096 * 2160  # a second of frames is held in memory
 _LONGEST_NAP_S = 0.1  # so that a long pause in a video can be stopped
+_MOST_LATE_S = 0.2
+_ENOUGH_PIXELS = 480  # on the shorter side, for models that take about 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +28,20 @@ class Frame:
     index: int  # from 0, counting those that were skipped
     time_s: float  # when it arrived, by `time.monotonic`
     picture: Picture = field(repr=False)
+    delay_s: float = 0.0  # how much later it arrived, once a video has fallen behind
 
     @property
     def age_s(self) -> float:
-        return time.monotonic() - self.time_s
+        return time.monotonic() - self.time_s - self.delay_s
+
+    @cached_property
+    def small(self) -> Picture:
+        """What the analysis reads. Halving is quick, and makes each later step four times so."""
+        small = self.picture
+        while min(height := len(small) // 2, width := small.shape[1] // 2) >= _ENOUGH_PIXELS:
+            even = small[: 2 * height, : 2 * width]
+            small = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+        return small
 
 
 class Source(Protocol):
@@ -88,7 +101,10 @@ class Device:
 
 
 class Replay:
-    """Like a device, it waits for nobody: a frame whose time has passed is skipped."""
+    """Like a device, it waits for nobody: a frame whose time has passed is skipped.
+
+    A skipped frame must still be decoded, so a video that is too slow for that is let fall behind.
+    """
 
     def __init__(self, clip: Clip, *, loop: bool = False) -> None:
         if clip.frame_count < 2:
@@ -104,15 +120,17 @@ class Replay:
         times_s = [each - self._clip.timeline_s[0] for each in self._clip.timeline_s]
         lap_s = times_s[-1] * count / (count - 1)
         with closing(self._clip.source.open()) as cursor:
-            began_s, index = time.monotonic(), 0
+            began_s, delay_s, index = time.monotonic(), 0.0, 0
             while self._loop or index < count:
                 lap, at = divmod(index, count)
                 picture, due_s = cursor.read(at), began_s + lap * lap_s + times_s[at]
-                while (wait_s := due_s - time.monotonic()) > 0:
+                if time.monotonic() - due_s - delay_s > _MOST_LATE_S:
+                    delay_s = time.monotonic() - due_s
+                while (wait_s := due_s + delay_s - time.monotonic()) > 0:
                     time.sleep(min(wait_s, _LONGEST_NAP_S))
                     yield None
-                yield Frame(index, due_s, picture)
-                laps, into_s = divmod(time.monotonic() - began_s, lap_s)
+                yield Frame(index, due_s, picture, delay_s)
+                laps, into_s = divmod(time.monotonic() - began_s - delay_s, lap_s)
                 due = int(laps) * count + bisect_right(times_s, into_s) - 1
                 index = max(index + 1, due if self._loop else min(due, count - 1))
 

@@ -55,5 +55,7 @@ class Surveyor:
         exam = self._chosen or self._vote.add(*recognise(self._gate, now, field))
         if exam == Exam.ONSD:
             field = find_panes(lately)[0]
-        self._last = Survey(field, mode_in([recent[-1].picture]), exam)
+        # The bright fat behind an eye can pass for a spectrum.
+        mode = mode_in([recent[-1].small], may_be_strip=exam != Exam.ONSD)
+        self._last = Survey(field, mode, exam)
         return self._last

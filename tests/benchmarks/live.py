@@ -1,7 +1,8 @@
 """The live window, in a fresh process. Run alone, this file is that process.
 
 The source is what a capture card gives: full HD in JPEG, 30 frames a second. It shows a heart and
-an eye by turns, and a clip is stored once a minute. ECHOVIEW_LIVE_SECONDS sets the length.
+an eye by turns, and a clip is stored once a minute. ECHOVIEW_LIVE_SECONDS sets the length. Memory
+rises until the tape is full and a first stored clip has been analysed, so give it a minute or more.
 """
 
 import json
@@ -48,6 +49,9 @@ def ten_minutes(inputs):
     yield Row(f"{live}: the median answer's age", None, found["median"], "ms")
     yield Row(f"{live}: frames shown a second, of 30", None, found["frames"], "/s")
     yield Row(f"{live}: the oldest frame shown", None, found["lag"], "ms")
+    yield Row(
+        f"{live}: the video's delay, against 1%", SECONDS / 100, found["delay"], "s", at_most=1
+    )
     yield Row(f"{live}: memory, last fifth against second", *found["memory"], "MB", at_most=1.1)
 
 
@@ -87,6 +91,7 @@ def scan(user, path):
         "median": statistics.median(answers_ms),
         "frames": len(frames_ms) / taken_s,
         "lag": max(frames_ms),
+        "delay": window.feed.stream.latest.delay_s,
         "memory": [statistics.median(memory_mb[at:][:fifth]) for at in (fifth, -fifth)],
     }
 

@@ -1,3 +1,4 @@
+import gc
 from datetime import datetime
 from functools import partial
 
@@ -14,6 +15,7 @@ from echoview.gui.live import start as starting
 from echoview.gui.live.start import StartDialog
 from echoview.gui.live.window import LiveWindow
 from echoview.live.sources import Frame
+from echoview.live.tape import Shot
 from tests.live.scanner import Scanner
 from tests.support import echo_answer, heart_frames, numbered_frames, sweep, write_small
 
@@ -221,3 +223,29 @@ def test_a_dicom_cine_plays_but_is_never_stored_under_another_name(
     window.commands["store"].trigger()
     assert "its own patient" in window.status.text()
     assert filed(desk) == []
+
+
+def test_a_video_that_falls_behind_says_so(scan, user):
+    window = scan.begin()
+    scan.scanner.show(numbered_frames(1)[0], delay_s=2)
+    user.wait(lambda: "plays slower" in window.warning.text())
+
+
+@pytest.mark.parametrize("exam", ["echo", "onsd"])
+def test_ten_minutes_leave_no_frames_behind(scan, exam):
+    """With the collector off, since it counts objects and would let pixels pile up."""
+
+    def held():
+        return sum(type(each) in (Frame, Shot) for each in gc.get_objects())
+
+    window = scan.begin(exam=exam)
+    gc.collect()
+    before = held()
+    gc.disable()
+    try:
+        for picture in heart_frames("A4C"):
+            scan.show([picture] * 10, after_s=5)
+        assert held() - before <= 12
+    finally:
+        gc.enable()
+    assert len(window.curve.samples) <= 5

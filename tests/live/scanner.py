@@ -30,10 +30,10 @@ class Scanner:
     def __init__(self):
         self._queue, self._count, self._time_s = queue.Queue(), 0, 0.0
 
-    def show(self, picture, after_s=0.1):
+    def show(self, picture, after_s=0.1, delay_s=0.0):
         """Its clock runs ahead, so that no answer goes stale on a slow computer."""
         self._time_s = (self._time_s or time.monotonic() + 600) + after_s
-        self._queue.put(frame := Frame(self._count, self._time_s, picture))
+        self._queue.put(frame := Frame(self._count, self._time_s, picture, delay_s))
         self._count += 1
         return frame
 

@@ -1,17 +1,20 @@
+from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
 from echoview.echo.classifier import Classifier
 from echoview.exam import Exam
-from echoview.live import survey
 from echoview.live.excerpt import excerpt, spaced
 from echoview.live.eye import EyeWatch
 from echoview.live.guide import Guide
 from echoview.live.heart import HeartWatch
 from echoview.live.survey import ExamVote
 from echoview.live.words import headline
+from echoview.media import modes
 from echoview.media.field import find_field
 from echoview.media.regions import Mode
 from echoview.media.writing import write_video
@@ -40,13 +43,28 @@ def test_frames_are_chosen_by_time_at_any_rate(fps):
     assert ages_s == pytest.approx([0.4, 0.2, 0])
 
 
-@pytest.mark.parametrize("frozen", [False, True])
-def test_the_live_view_is_what_the_pipeline_says_of_those_frames(analyzer, frozen):
-    frames = timed((heart_frames("A4C")[:1] * 21 if frozen else heart_frames("A4C") * 2)[:21])
-    clip, model = excerpt(frames[:1] if frozen else frames, 1.0), analyzer.model("view")
-    field = find_field(clip)
+def test_a_frozen_picture_is_judged_as_a_still_despite_noise_and_a_clock(analyzer):
+    still, rng = heart_frames("A4C")[0], np.random.default_rng(0)
+    pictures = [cv2.add(still, rng.integers(0, 6, still.shape, np.uint8)) for _ in range(21)]
+    pictures[-1][:8, :24] = 255
+    frames, model = timed(pictures), analyzer.model("view")
+    field = find_field(clip := excerpt(frames[-1:], 1.0))
     expected = Classifier(model).classify(clip, field, unwatched).segments
     assert (HeartWatch(model, 1.0).judge(frames, field),) == expected
+
+
+def test_a_moving_picture_costs_three_looks_however_many_a_clip_gets(analyzer):
+    model, passes = analyzer.model("view"), Counter()
+
+    def run(graph, *inputs):
+        passes[graph] += len(inputs[0])
+        return model.run(graph, *inputs)
+
+    card = replace(model.bundle.card, sampling={"looks": 6})
+    counted = SimpleNamespace(bundle=SimpleNamespace(card=card), batch_size=4, run=run)
+    frames = timed((heart_frames("A4C") * 2)[:21])
+    HeartWatch(counted, 1.0).judge(frames, find_field(excerpt(frames, 1.0)))
+    assert passes == {"stem": 7, "spatial": 3, "fusion": 3}
 
 
 def test_a_view_is_ticked_off_only_when_it_is_held(analyzer):
@@ -83,9 +101,15 @@ def test_the_exam_changes_only_after_several_sure_verdicts():
 def test_a_blank_screen_and_a_strip_get_no_view(analyzer, monkeypatch):
     blank = Guide(analyzer, 1.0).answer(timed(numbered_frames(1)))
     assert (blank.exam, blank.view, headline(blank).sure) == (Exam.OTHER, None, False)
-    monkeypatch.setattr(survey, "mode_in", lambda _: Mode.SPECTRAL)
+    monkeypatch.setattr(modes, "_strip_in", lambda *_: Mode.SPECTRAL)
     strip = Guide(analyzer, 1.0, "echo").answer(timed(heart_frames("A4C")))
     assert (strip.view, headline(strip).title) == (None, Mode.SPECTRAL.label)
+
+
+def test_an_eye_is_scored_though_its_pixels_suggest_a_strip(analyzer, monkeypatch):
+    monkeypatch.setattr(modes, "_strip_in", lambda *_: Mode.SPECTRAL)
+    update = Guide(analyzer, 1.0, "onsd").answer(timed(sweep().frames[:1]))
+    assert (update.mode, update.score is None) == (Mode.TWO_D, False)
 
 
 def test_json_follows_a_sweep_to_its_last_frame_and_keeps_no_state(echoview, tmp_path, data):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 from types import SimpleNamespace
 
@@ -7,9 +8,10 @@ import pytest
 
 from echoview.errors import MediaError
 from echoview.live import sources
-from echoview.live.sources import list_devices, open_source
+from echoview.live.sources import Frame, Replay, list_devices, open_source
 from echoview.live.stream import Stream
 from echoview.live.tape import Tape
+from echoview.media.reader import open_clip
 from echoview.media.writing import encode_picture
 from tests.live.scanner import Scanner, plug_in, timed
 from tests.support import numbered_frames, write_loose, write_small
@@ -37,6 +39,28 @@ def test_a_slow_computer_skips_frames_and_still_reaches_the_last(tmp_path, clock
         assert frame.picture.mean() == pytest.approx(3 * frame.index, abs=3)
         clock.sleep(0.33)
     assert indices == [0, 3, 6, 9, 11]
+
+
+def test_a_video_that_decodes_too_slowly_never_lags_and_keeps_its_timing(tmp_path, clock):
+    clip, decoded = open_clip(write_loose(tmp_path / "a.mp4", 40)), [-1]
+
+    def read(index):
+        clock.sleep(0.15 * (index - decoded[-1]))  # a frame lasts 0.1 s
+        decoded.append(index)
+
+    slow = SimpleNamespace(open=lambda: SimpleNamespace(read=read, close=list))
+    for frame in filter(None, Replay(replace(clip, decoder=slow)).frames()):
+        assert frame.age_s < 0.21
+        assert frame.time_s == pytest.approx(100 + frame.index / 10)
+    assert (frame.index, frame.delay_s) == (39, pytest.approx(2, abs=0.21))
+
+
+@pytest.mark.parametrize(
+    ("shown", "read"),
+    [((600, 800), (600, 800)), ((1081, 1921), (540, 960)), ((2160, 3840), (540, 960))],
+)
+def test_a_large_picture_is_analysed_smaller(shown, read):
+    assert Frame(0, 0, np.zeros((*shown, 3), np.uint8)).small.shape == (*read, 3)
 
 
 def test_a_loop_counts_on(tmp_path, clock):

@@ -15,6 +15,8 @@ from echoview.live.tape import Recording, Tape
 _LOOK_MS = 10
 _STALE_S = 1.0
 _ROUND_BEST_S = 1.0
+_NOTICED_DELAY_S = 1.0
+_TOO_SLOW = "This computer cannot decode the video in time, so it plays slower than it was taken."
 
 
 class Feed(QObject):
@@ -102,6 +104,8 @@ class Feed(QObject):
         if not self.stream or not (frame := self.stream.latest):
             return
         if frame is not self._shown:
+            if frame.delay_s > _NOTICED_DELAY_S >= (self._shown.delay_s if self._shown else 0):
+                self.problem.emit(_TOO_SLOW)
             self._shown = frame
             self.arrived.emit(frame)
             self._say("")
