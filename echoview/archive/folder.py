@@ -61,6 +61,9 @@ def filling(out: Path, earlier: Iterable[Path]) -> Iterator[Path]:
         for path in earlier:
             if path.name != TABLE or path.parent != out:
                 path.unlink(missing_ok=True)
+        for name in _LITTER:  # it may list the earlier sort's files, by their patients' names
+            for path in list(out.rglob(name)):
+                path.unlink(missing_ok=True)
         for folder in filter(Path.is_dir, list(out.iterdir())):
             with suppress(OSError):  # it is not empty
                 folder.rmdir()

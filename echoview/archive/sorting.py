@@ -117,9 +117,10 @@ class _Copier:
     def _copy(self, entry: Entry, path: Path, name: str) -> None:
         media = entry.clip.media
         media.source.verify()
-        if entry.alias and entry.mask:
+        if entry.alias:
             from echoview.archive.dicom import write_copy  # a plain sort needs no pydicom
 
+            assert entry.mask
             watcher = Watcher(lambda: self._progress(self._share))
             write_copy(path, entry.clip, entry.mask, entry.alias, watcher)
             self._sheets.add(watcher.pair(name, media.pixel_aspect))

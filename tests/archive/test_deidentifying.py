@@ -104,6 +104,15 @@ def test_nobody_is_in_the_folder_and_the_key_is_elsewhere(echoview, desk, tmp_pa
     assert copy.pixel_array[:, BAR:].any()
 
 
+def test_nothing_of_a_plain_sort_outlasts_its_replacement(echoview, tmp_path):
+    write_named(tmp_path / "in" / "Okafor.dcm")
+    echoview("sort", "in", "--out", "out")
+    next(Path("out").glob("*/Okafor.dcm")).with_name(".DS_Store").write_text("Okafor.dcm")
+    echoview("sort", "in", "--out", "out", "--deidentify", "--replace")
+    files = contents("out").items()
+    assert not [name for name, content in files if b"okafor" in (name.encode() + content).lower()]
+
+
 def test_no_attribute_of_the_standard_carries_text_a_date_or_a_uid_through():
     samples = {"DA": "20250314", "DT": "20250314", "TM": "101112", "AS": "064Y", "UI": "1.2.3"}
     samples |= dict.fromkeys(("AE", "LO", "LT", "PN", "SH", "ST", "UC", "UR", "UT"), "Somebody")
