@@ -55,11 +55,19 @@ def take_in(
             check_room(catalogue.folder, content.tell())
             content.seek(0)
             write_durably(content, path)
-        return _file(catalogue, path, into)
+        try:
+            return _file(catalogue, path, into)
+        except MediaError:
+            if not _is_known(catalogue, path):
+                path.unlink(missing_ok=True)
+            raise
 
 
 def recover(catalogue: Catalogue) -> list[Taken]:
-    """Files what a kill or a repair of the catalogue left without a row, and removes drafts."""
+    """Files what a kill or a repair of the catalogue left without a row, and removes drafts.
+
+    One that cannot be read just now stays, since its sender may have been told that it is safe.
+    """
     places = [catalogue.folder / place for place in OWN_FOLDERS]
     if not any(place.is_dir() for place in places):
         return []
@@ -82,16 +90,14 @@ def check_room(folder: Path, size: int) -> None:
         raise OSError(errno.ENOSPC, "The disk is nearly full")
 
 
+def _is_known(catalogue: Catalogue, path: Path) -> bool:
+    query, pattern = "SELECT 1 FROM files WHERE fingerprint GLOB ?", f"{path.stem}*"
+    return bool(catalogue.read(lambda it: it.database.execute(query, (pattern,)).fetchone()))
+
+
 def _file(catalogue: Catalogue, path: Path, into: str | None) -> Taken:
-    query = "SELECT 1 FROM files WHERE fingerprint GLOB ?"
-    known = catalogue.read(lambda it: it.database.execute(query, (f"{path.stem}*",)).fetchone())
-    try:
-        clip = _opened(path)
-        command = replace(AddFile.of(clip, catalogue.folder), into=into)
-    except MediaError:
-        if not known:
-            path.unlink(missing_ok=True)
-        raise
+    known, clip = _is_known(catalogue, path), _opened(path)
+    command = replace(AddFile.of(clip, catalogue.folder), into=into)
     for place, other in [] if known else catalogue.read(partial(read_namesakes, clip)):
         if is_same_instance(clip, other):
             keep_copy(catalogue, other)  # the sender may now delete its own

@@ -64,14 +64,14 @@ def fetch(
                 if status.Status not in (0, *PENDING) and not route.stopped():
                     problems.append(_problem(route, status))
     route.check()
-    query = "SELECT id FROM studies WHERE uid = ?"
-    rows = store.catalogue.read(lambda it: it.database.execute(query, (study_uid,)).fetchall())
-    if not rows and not problems:
+    query = "SELECT study_id FROM clips JOIN studies ON studies.id = study_id WHERE uid = ?"
+    clips = store.catalogue.read(lambda it: it.database.execute(query, (study_uid,)).fetchall())
+    if len(clips) < max(count, 1) and not problems:  # a C-MOVE may have gone somewhere else
         problems.append(
-            f"{route.node} reports no fault, but nothing of that study has arrived. Check the "
-            f"address and port that it has for {route.station.title}."
+            f"{route.node} reports no fault, but only {len(clips)} of that study's files are here. "
+            f"Check the address and port that it has for {route.station.title}."
         )
-    study_ids = tuple(row["id"] for row in rows)
+    study_ids = tuple(dict.fromkeys(study_id for (study_id,) in clips))
     return Fetched(study_ids, count, passed_over, tuple(dict.fromkeys(problems)))
 
 

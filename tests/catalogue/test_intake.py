@@ -4,6 +4,7 @@ import shutil
 import pydicom
 import pytest
 
+from echoview.catalogue import intake
 from echoview.catalogue.copies import copy_files
 from echoview.catalogue.erasing import Erase
 from echoview.catalogue.intake import recover, take_in
@@ -66,14 +67,20 @@ def test_a_file_that_comes_again_while_its_erasure_waits_is_kept(desk, scan):
     assert again.path.exists()
 
 
-def test_what_a_kill_left_without_a_row_is_filed(desk, data, scan, monkeypatch):
+def test_what_a_kill_left_without_a_row_is_filed_once_it_can_be_read(desk, data, scan, monkeypatch):
     def locked(command):
         raise StoreError("locked")
+
+    def unreadable(path):
+        raise MediaError("cannot be read (Too many open files).")
 
     with monkeypatch.context() as patch:
         patch.setattr(desk.catalogue, "perform", locked)
         with pytest.raises(StoreError):
             receive(desk, scan)
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "open_clip", unreadable)
+        assert not recover(desk.catalogue)
     (data / RECEIVED / f"{'a' * 20}.1.part").write_bytes(b"half")
     (taken,) = recover(desk.catalogue)
     assert list((data / RECEIVED).iterdir()) == [taken.path]

@@ -28,7 +28,8 @@ from tests.support import ROOT
 LOOPBACK = "127.0.0.1"
 # Found by this one, since pynetdicom puts programs with dcmtk's other names on the path.
 DCMTK = Path(shutil.which("dcmqrscp") or "").parent
-ORTHANC = shutil.which("Orthanc", path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
+_SERVERS = ("/usr/sbin", "/opt/echoview-tests/usr/sbin")  # where packaging/system.sh unpacks it
+ORTHANC = shutil.which("Orthanc", path=os.pathsep.join([*os.get_exec_path(), *_SERVERS]))
 needs_dcmtk = pytest.mark.skipif(not DCMTK.name, reason="needs dcmtk")
 needs_orthanc = pytest.mark.skipif(not (ORTHANC and DCMTK.name), reason="needs Orthanc and dcmtk")
 

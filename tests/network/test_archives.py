@@ -147,6 +147,13 @@ def test_a_cancelled_fetch_keeps_what_came_and_can_be_finished(pacs, retrieval, 
     assert len(inbox.files) == 12
 
 
+def test_a_move_that_goes_to_another_program_is_no_success(pacs, inbox, desk, stock, archive):
+    desk.add(stock[0])
+    other = archive(port=pacs.station.port)
+    (problem,) = fetch(by(pacs, "move"), "1.2.3.1", inbox.store(), print).problems
+    assert ("only 1 of that study's files" in problem, len(other.stored)) == (True, 2)
+
+
 def test_what_cannot_be_fetched_is_named(pacs, inbox):
     for study_uid, cause in [("", "not a study's"), ("1.*", "not a study's"), ("9.9", "no such")]:
         with pytest.raises(NetworkError, match=cause):
