@@ -13,7 +13,9 @@ import pytest
 from echoview.catalogue.commands import Describe
 from echoview.errors import ExportError
 from echoview.export.content import Report
+from echoview.export.document import Document
 from echoview.export.figures import as_decided
+from echoview.export.pdf import pdf_of
 from echoview.media.regions import Mode
 from echoview.review.decisions import Measurement
 from tests.export.reports import NOTE, finalise, needs_tools, uids, words
@@ -145,9 +147,10 @@ def test_the_sex_is_the_one_in_this_study_s_files(desk, tmp_path, export):
     assert pydicom.dcmread(folder / "report.sr.dcm").PatientSex == "F"
 
 
-def test_qt_has_no_complaint_of_a_pdf_that_is_made_in_the_background(sources, export, qtlog):
+def test_qt_has_no_complaint_of_a_pdf_that_is_made_in_the_background(qapp, qtlog):
+    long = Document("<p>Normal size.</p>" * 100, "", "", "", "", draft=False)
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(export).result()
+        pool.submit(pdf_of, long).result()
     assert [each.message for each in qtlog.records] == []
 
 
