@@ -23,18 +23,18 @@ def candidates(scores: Array, times_s: Array, threshold: float) -> list[int]:
 
 
 def neighbours(scores: Array, threshold: float) -> list[int]:
-    """The best frame and the unbroken run of good frames round it, thinned evenly if it is long."""
+    """The best frame and those nearly as good, thinned evenly if they are many.
+
+    A probe that passes the nerve twice gives two peaks, and which is higher is chance, so both
+    count. Frames beyond an unusable one do not: the probe may have moved to the other eye.
+    """
     best = int(scores.argmax())
-    poor = np.flatnonzero(scores < max(threshold, _NEARLY_BEST * scores[best]))
-    if best in poor:
+    runs = np.cumsum(scores < threshold)
+    nearly = scores >= max(threshold, _NEARLY_BEST * scores[best])
+    if not len(good := np.flatnonzero(nearly & (runs == runs[best]))):
         return [best]
-    first, last = (
-        poor[poor < best].max(initial=-1) + 1,
-        poor[poor > best].min(initial=len(scores)) - 1,
-    )
-    return sorted(
-        {best, *np.linspace(first, last, MOST_NEIGHBOURS - 1).round().astype(int).tolist()}
-    )
+    places = np.linspace(0, len(good) - 1, MOST_NEIGHBOURS - 1).round().astype(int)
+    return sorted({best, *good[places].tolist()})
 
 
 def _are_separate(scores: Array, times_s: Array, lower: int, higher: int) -> bool:

@@ -11,6 +11,7 @@ from echoview.onsd.outline import Outline, Width
 _PLAUSIBLE_SHEATH_MM = (2.0, 10.0)
 _POSSIBLE_GLOBE_MM = (14.0, 36.0)  # a newborn's is 17, and a very short-sighted one 33
 _VAGUEST_BORDER_MM = 1.5  # for a card that sets none
+_TAKEN = 0.75  # above the median, since a cut that misses the nerve's axis can only be too narrow
 _AGREEMENT_MM = 1.0  # two experts' limits of agreement are this far apart
 
 
@@ -79,5 +80,5 @@ def _are_sharp(widths: list[Width], vaguest_mm: float) -> bool:
 
 
 def _steadied(own: Width, widths: list[Width]) -> Calipers:
-    length_px = float(np.median([width.calipers.length_px for width in widths]))
+    length_px = float(np.quantile([width.calipers.length_px for width in widths], _TAKEN))
     return own.calipers.stretched(length_px / own.calipers.length_px)

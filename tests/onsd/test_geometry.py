@@ -53,7 +53,8 @@ def test_a_patch_shows_each_point_where_it_says(mm_per_px, aspect):
     assert places[5, 33] == pytest.approx(patch.to_picture(np.array([33, 5])), abs=0.05)
 
 
-def test_neighbours_are_the_unbroken_good_run_round_the_best_frame():
+def test_neighbours_are_the_good_frames_with_no_unusable_one_between():
+    assert neighbours(np.array([0.9, 0.6, 0.95, 0.1, 0.9]), 0.5) == [0, 2]
     assert neighbours(np.array([0.9, 0.1, 0.88, 0.95, 0.9, 0.6]), 0.5) == [2, 3, 4]
     assert neighbours(np.array([0.3, 0.31, 0.3]), 0.5) == [1]
     long = neighbours(np.linspace(0.9, 1, 200), 0.5)

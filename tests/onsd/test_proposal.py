@@ -35,6 +35,10 @@ def test_neighbours_steady_a_frame_that_reads_low():
     assert not found.frames_disagree
 
 
+def test_cuts_beside_the_axis_do_not_lower_the_width():
+    assert proposal(*map(width, (5.6, 5.7, 5.8, 6, 6))).calipers == width(6).calipers
+
+
 def test_frames_that_differ_by_over_a_millimetre_disagree():
     assert proposal(width(4.5), width(6)).frames_disagree
     assert proposal(width(6)).range_px is None
