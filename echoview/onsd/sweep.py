@@ -69,7 +69,7 @@ def judge_sweep(
             for index, picture in zip(indices, clip.frames(indices), strict=True)
         }
     best = int(scores.argmax())
-    chosen = [] if clip.mode.is_strip else candidates(scores, np.array(clip.timeline_s), threshold)
+    chosen = [] if _is_strip(clip) else candidates(scores, np.array(clip.timeline_s), threshold)
     found = propose(best, outlines, segmenter.bundle.card.thresholds)
     return OnsdResult(
         tuple(round(score, 4) for score in scores.tolist()),
@@ -81,10 +81,15 @@ def judge_sweep(
 
 
 def judge_frame(segmenter: Model, clip: Clip, index: int, scans: Sequence[Scan]) -> Proposal:
-    if clip.mode.is_strip:
+    if _is_strip(clip):
         return Proposal()
     outlines = {index: _clearest(segmenter, clip, index, scans)}
     return propose(index, outlines, segmenter.bundle.card.thresholds)
+
+
+def _is_strip(clip: Clip) -> bool:
+    """Only by the file's word: a guess from the pixels must not hide an eye."""
+    return clip.mode.is_strip and not clip.mode_guessed
 
 
 def _clearest(segmenter: Model, clip: Clip, index: int, scans: Sequence[Scan]) -> Outline:

@@ -51,7 +51,7 @@ def dice(run, data, count):
 
 
 def test_both_passes_learn_from_nothing(echoview, stills):
-    options = "--backbone mobilenetv4 --pretrained none --size 48 --batch 6 --rate 6e-3"
+    options = "--backbone mobilenetv4 --pretrained none --size 64 --batch 6 --rate 6e-3"
     echoview(
         "train",
         "sheath",
@@ -61,12 +61,12 @@ def test_both_passes_learn_from_nothing(echoview, stills):
         "--epochs",
         1,
         "--epoch-size",
-        420,
+        720,
         *options.split(),
     )
     bundle = chosen_bundle("new", "sheath")
     network, inputs = load_network(bundle), bundle.card.preprocessing
-    seen = [read_still(row, 48, 80) for row in read_labels(stills)]
+    seen = [read_still(row, 64, 80) for row in read_labels(stills)]
     patches = Patches(seen, inputs, 80)
     whole = dice(lambda pictures: network.segment(pictures)[0], WholeScans(seen, inputs), len(seen))
     assert bundle.card.classes == ["globe", "sheath", "nerve"]

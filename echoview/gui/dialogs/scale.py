@@ -29,7 +29,8 @@ class ScaleDialog(QDialog):
         self._alike = [
             other for other in (session.study.clips if session.study else ()) if _alike(clip, other)
         ]
-        self.length = QLineEdit(accessibleName="The line's length")
+        self.length = QLineEdit()
+        self.length.setAccessibleName("The line's length")
         self.unit = Choice({unit: unit for unit in _MM_IN}, lambda _: self._show_effect())
         self.effect = label(role="muted", wrap=True)
         self.with_others = QCheckBox(_others_text(self._alike))

@@ -39,7 +39,8 @@ class EyesPanel(QWidget):
 
 class _Card(QFrame):
     def __init__(self, table: EyeTable) -> None:
-        super().__init__(objectName="eyes")
+        super().__init__()
+        self.setObjectName("eyes")
         self.setStyleSheet(
             f"#eyes {{ background: {theme.RAISED}; border-radius: 6px; }}"
             "QLabel[role=mean] { font-size: 24px; font-weight: 600; }"
