@@ -1,0 +1,155 @@
+"""Makes the shipped `onsd` and `sheath` bundles. They learn from simulated eyes alone."""
+
+import shutil
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from echoview.analysis import Analyzer
+from echoview.media.reader import open_clip
+from echoview.modelling.evaluation import ocular
+from echoview.modelling.evaluation.folds import OVERALL, cross_validate
+from echoview.modelling.evaluation.ranking import Metrics
+from echoview.modelling.evaluation.sweeps import evaluate_sweeps
+from echoview.modelling.recipes.figures import Table, cells
+from echoview.modelling.recipes.licence import LICENCE
+from echoview.modelling.simulate.eye.files import write_eye
+from echoview.modelling.simulate.folders import write_folder
+from echoview.modelling.training.borders import sheath_thresholds
+from echoview.modelling.training.console import tracked
+from echoview.modelling.training.onsd import train_onsd
+from echoview.modelling.training.recipes import OnsdRecipe, Schedule
+from echoview.modelling.training.sheath import train_sheath
+from echoview.modelling.training.sweeps import load_encoder, read_sweeps, slowed
+from echoview.modelling.training.tables import read_labels
+from echoview.runtime.bundle import CARD, Bundle, Card, read_bundle
+from echoview.runtime.interface import core_count
+from echoview.runtime.onnx_engine import OnnxEngine
+
+# Each set's count, frames and seed. No two share a subject, and the last only measures.
+_SETS = {
+    "stills": (20_000, 1, 1),
+    "sweeps": (480, 24, 2),
+    "validation-stills": (900, 1, 3),
+    "validation-sweeps": (150, 36, 4),
+    "test-sweeps": (300, 36, 5),
+}
+_SEGMENTER = Schedule(epochs=24, rate=3e-3, batch=20, patience=0, freeze_stem=True)
+_SEGMENTER_SIZE, _EPOCH_SIZE = 112, 10_000
+_SCORER = OnsdRecipe(sigma=1, epochs=6, rate=5e-4)
+_SLOWER = 3  # real sweeps linger, so the scorer also sees each of its own this much slower
+_NOTES = [
+    "For research use, not a medical device. docs/onsd.md has the method.",
+    "The real ocular scans guided the simulator, so their figures flatter. None was trained on.",
+    "It has never been tested on a human sweep with a usable frame.",
+]
+
+
+def make(corpus: Path, runs: Path) -> list[Path]:
+    """Each step is skipped if its folder under `runs` is finished."""
+    work, finished = runs / "eye", [runs / "onsd", runs / "sheath"]
+    if all(folder.exists() for folder in finished):
+        return finished
+    segmenter = _calibrated(_segmenter(work), work)
+    scorer = _scorer(segmenter, work)
+    analyzer = Analyzer(engine="onnx", onsd_model=scorer.folder, sheath_model=segmenter.folder)
+    choice, widths = evaluate_sweeps(analyzer, [_simulated(work, "test-sweeps")])
+    real_choice, real_widths = _real_tables(analyzer, corpus / "ocular/manifest.csv")
+    scorer_results = {"Simulated sweeps": _table(choice), "Baselines": _baselines(segmenter, work)}
+    _publish(scorer, finished[0], ("stills", "sweeps"), scorer_results | real_choice)
+    _publish(
+        segmenter, finished[1], ("stills",), {"Simulated sweeps": _table(widths)} | real_widths
+    )
+    return finished
+
+
+def _simulated(work: Path, name: str) -> Path:
+    count, frames, seed = _SETS[name]
+    if not (folder := work / name).exists():
+        draft, write = (
+            work / f"{name}.part",
+            partial(write_eye, seed=seed, frame_count=frames, fps=20),
+        )
+        list(tracked(write_folder(draft, write, count, core_count()), f"Simulating {name}", count))
+        draft.rename(folder)
+    return folder
+
+
+def _segmenter(work: Path) -> Bundle:
+    if not ((out := work / "segmenter") / CARD).exists():
+        train_sheath(
+            [_simulated(work, "stills")],
+            out,
+            _SEGMENTER,
+            size=_SEGMENTER_SIZE,
+            backbone="mobilenetv4",
+            pretrained="timm",
+            epoch_size=_EPOCH_SIZE,
+        )
+    return read_bundle(out)
+
+
+def _calibrated(segmenter: Bundle, work: Path) -> Bundle:
+    if not (out := work / "echoview-sheath-2").exists():
+        rows = read_labels(_simulated(work, "validation-stills"))
+        thresholds = sheath_thresholds(OnnxEngine(core_count()).load(segmenter), rows)
+        _copy(segmenter, out, replace(segmenter.card, name=out.name, thresholds=thresholds))
+    return read_bundle(out)
+
+
+def _scorer(segmenter: Bundle, work: Path) -> Bundle:
+    if not ((out := work / "echoview-onsd-2") / CARD).exists():
+        encoder = load_encoder(str(segmenter.folder))
+        sweeps = read_sweeps([_simulated(work, "sweeps")], encoder, work / "cache")
+        train_onsd([*sweeps, *(slowed(sweep, _SLOWER) for sweep in sweeps)], encoder, _SCORER, out)
+    return read_bundle(out)
+
+
+def _baselines(segmenter: Bundle, work: Path) -> Table:
+    encoder = load_encoder(str(segmenter.folder))
+    sweeps = read_sweeps([_simulated(work, "validation-sweeps")], encoder, work / "cache")
+    recipe = replace(_SCORER, epochs=12)
+    found = cross_validate(
+        sweeps, encoder, recipe, folds=3, sigmas=[5, recipe.sigma], fine_tune_epochs=1
+    )
+    rows = [[method, *cells(kinds[OVERALL].values())] for method, kinds in found.items()]
+    return [["Method", *found["random"][OVERALL]], *rows]
+
+
+def _real_tables(analyzer: Analyzer, manifest: Path) -> tuple[dict[str, Table], dict[str, Table]]:
+    results = [
+        (row, ocular.judged(analyzer, open_clip(row.file()), row.number("mm_per_px")))
+        for row in read_labels(manifest)
+    ]
+    known = [
+        [name, f"{stated:.1f}", f"{found:.1f}" if found else "none"]
+        for name, stated, found in ocular.known_widths(analyzer, results)
+    ]
+    return {"Real scans": _table(ocular.frame_choice(results))}, {
+        "Outlined human stills": _table(ocular.widths_against_masks(results)),
+        "Known widths": [["Scan", "Stated, mm", "Proposed, mm"], *known],
+    }
+
+
+def _publish(bundle: Bundle, out: Path, sets: tuple[str, ...], results: dict[str, Table]) -> None:
+    learnt = " and ".join(f"{_SETS[name][0]:,} simulated {name}" for name in sets)
+    card = replace(
+        bundle.card,
+        licence=LICENCE,
+        training_data=f"ImageNet weights, then {learnt}",
+        commands=["make models"],
+        notes=_NOTES,
+        results=results,
+    )
+    if not out.exists():
+        _copy(bundle, out, card)
+
+
+def _copy(bundle: Bundle, out: Path, card: Card) -> None:
+    draft = shutil.copytree(bundle.folder, out.with_suffix(".part"), dirs_exist_ok=True)
+    card.write(draft)
+    draft.rename(out)
+
+
+def _table(metrics: Metrics) -> Table:
+    return [["Figure", "Result"], *(cells(pair) for pair in metrics.items())]
