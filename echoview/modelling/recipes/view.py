@@ -14,6 +14,7 @@ from echoview.modelling.recipes.figures import Table, cells, side_by_side
 from echoview.modelling.recipes.publishing import publish
 from echoview.modelling.recipes.view_figures import judged, real_tables, segment_table
 from echoview.modelling.simulate.folders import write_echo
+from echoview.modelling.training.blending import blended
 from echoview.modelling.training.calibration import calibrated
 from echoview.modelling.training.labels import Example, read_examples
 from echoview.modelling.training.pools import simulated
@@ -74,11 +75,12 @@ _ABLATIONS = {
 def make(corpus: Path, runs: Path) -> list[Path]:
     """Each step is skipped if its folder under `runs` is finished."""
     if not (out := runs / "view").exists():
-        work, before = runs / "view-work", None
-        for stage in STAGES[:-1]:
+        work = runs / "view-work"
+        before = trained(STAGES[0], None, corpus, work)
+        for stage in STAGES[1:-1]:
             before = trained(stage, before, corpus, work)
         variants = {
-            name: _calibrated(trained(stage, before, corpus, work), corpus)
+            name: _finished(trained(stage, before, corpus, work), before, corpus)
             for name, stage in ({_WHOLE: STAGES[-1]} | _ABLATIONS).items()
         }
         results = _results(variants, corpus, pool(work, "test-clips"))
@@ -116,9 +118,12 @@ def trained(stage: Stage, start: Bundle | None, corpus: Path, work: Path) -> Bun
     return read_bundle(out)
 
 
-def _calibrated(bundle: Bundle, corpus: Path) -> Bundle:
-    calibrated(bundle, real_views(corpus, "echo", "tune")).write(bundle.folder)
-    return read_bundle(bundle.folder)
+def _finished(last: Bundle, before: Bundle, corpus: Path) -> Bundle:
+    if not (out := last.folder.with_name(f"{last.folder.name}-finished")).exists():
+        draft = blended(before, last, out.with_suffix(".part"))
+        calibrated(draft, real_views(corpus, "echo", "tune")).write(draft.folder)
+        draft.folder.rename(out)
+    return read_bundle(out)
 
 
 def _results(variants: dict[str, Bundle], corpus: Path, clips: list[Example]) -> dict[str, Table]:
