@@ -15,7 +15,7 @@ REASONS = {
     "split": "It resembles more than one view",
 }
 _DARKEST = 30  # grey levels, of a square whose range has been stretched
-_SMOOTHEST = 0.009  # fine detail as a share of brightness
+_SMOOTHEST = 0.012  # fine detail as a share of brightness
 
 
 def reason_for(uncertainty: float, anchors: Sequence[Picture]) -> str:

@@ -11,7 +11,7 @@ from echoview.echo.views import family_name, view_name
 from echoview.media.regions import Mode
 from echoview.review.clip import NamedStretch, ReviewedClip, Status, TimeSource
 from echoview.review.decisions import BORDERS, SIDES
-from echoview.review.eyes import Eye, sittings
+from echoview.review.eyes import Eye
 from echoview.review.study import Patient, Study
 from echoview.review.sweep_remarks import sheath_is_unclear
 from echoview.wording import percent
@@ -224,19 +224,3 @@ def trend_row(eye: Eye) -> list[str]:
         eye_values(eye),
         mean,
     ]
-
-
-def eye_lines(study: Study, reference_mm: float | None) -> list[str]:
-    found, lines = sittings(study), []
-    for sitting in found:
-        if len(found) > 1:
-            lines.append(f"At {when(sitting.recorded_at, sitting.readings[0].time_source)}:")
-        for eye in sitting.eyes:
-            # Values without a side may come from both eyes, so they get no mean.
-            pooled = f"; mean {eye.mean_mm:.1f} mm, spread {eye.spread_mm:.1f}" if eye.side else ""
-            lines.append(f"{eye_name(eye)}: {eye_values(eye)}{pooled} mm")
-        for border, difference in sitting.differences_mm.items():
-            lines.append(f"Right minus left, {BORDERS[border]}: {difference:+z.1f} mm")
-    if found and reference_mm:
-        lines.append(f"This site's reference line: {reference_mm:.1f} mm")
-    return lines

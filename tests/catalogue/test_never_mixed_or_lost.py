@@ -14,8 +14,8 @@ from echoview.catalogue.commands import AssignPatient, MergeStudies
 from echoview.errors import MediaError, RefusedError, StoreError
 from echoview.export.labels import label_files
 from echoview.media.reader import released_fingerprint
-from echoview.review.captions import eye_lines
 from echoview.review.decisions import Review
+from echoview.review.eye_table import eye_tables
 from echoview.review.study import Patient
 from tests.desk import Desk
 from tests.support import needs_poppler, pdf_text, sweep_answer, write_loose, write_small
@@ -98,11 +98,11 @@ def test_no_measurable_frame_takes_back_the_value_and_the_key_frames(desk, tmp_p
     desk.measure(clip_id, 5.0)
     desk.decide(clip_id, key_frames=(1, 2), best_frame=1)
     desk.change(clip_id, Review.with_no_measurable_frame)
-    assert (eye_lines(desk.studies()[0], None), desk.clip(clip_id).measurements) == ([], {})
+    assert (eye_tables(desk.studies()[0]), desk.clip(clip_id).measurements) == ([], {})
     labels = label_files(desk.studies(), tmp_path).files[tmp_path / "sweeps.csv"]
     assert labels.rstrip().endswith(b'"unstated","none"')
     desk.undo()
-    assert "mean 5.0" in eye_lines(desk.studies()[0], None)[0]
+    assert "5.0" in eye_tables(desk.studies()[0])[0].rows[0]
 
 
 def test_a_large_cine_that_differs_in_one_frame_is_another_clip(desk, tmp_path):

@@ -10,8 +10,9 @@ import pytest
 
 from echoview.catalogue.reading import read_preferences
 from echoview.catalogue.released import TWINS
-from echoview.review.captions import eye_lines, study_title
+from echoview.review.captions import study_title
 from echoview.review.decisions import SHEATH, Measurement, Review
+from echoview.review.eye_table import eye_tables
 from echoview.review.preferences import Preferences
 from echoview.review.study import Patient
 from tests.support import python, write_small
@@ -73,7 +74,7 @@ def test_the_store_opens_whole_and_is_left_as_it_was(desk, data):
     assert "注意 secret" in notes
     ids = assert_whole(desk)
     assert desk.study_of(ids["anna/1.dcm"]).patient == Patient("Åberg^Anna", "1", "", "19700102")
-    assert "5.0; mean 5.0" in eye_lines(desk.study_of(ids["ward/a.mp4"]), None)[0]
+    assert "5.0" in eye_tables(desk.study_of(ids["ward/a.mp4"]))[0].rows[0]
     assert not desk.notice
     for path in (RELEASE / "store").iterdir():
         assert (data / path.name).read_bytes() == path.read_bytes()

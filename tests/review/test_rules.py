@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from echoview.catalogue.commands import AssignPatient
-from echoview.review.captions import eye_lines
 from echoview.review.clip import Status
+from echoview.review.eye_table import NOTHING, eye_tables
 from echoview.review.eyes import sittings, trend
 from echoview.review.protocol import Coverage, checklist, earlier_clips
 from echoview.review.study import Patient
@@ -58,7 +58,7 @@ def test_eyes_pool_only_confirmed_values_of_one_side_and_border(desk, tmp_path):
     (sitting,) = sittings(study)
     assert (sitting.eyes[0].mean_mm, sitting.eyes[0].spread_mm) == (4.8, 1.6)
     assert sitting.differences_mm == {"outer": 0.8}
-    assert "Eye not set, outside the dura: 3.2 mm" in eye_lines(study, None)
+    assert [row[-1] for row in eye_tables(study)[0].rows] == [NOTHING, "3.2", NOTHING]
 
 
 def test_a_chain_of_values_is_not_averaged_past_an_hour(desk, tmp_path):

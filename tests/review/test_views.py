@@ -4,6 +4,7 @@ import pytest
 
 from echoview.analysis import Analysis, Exam
 from echoview.echo.result import Family, Stretch
+from echoview.media.regions import Mode
 from echoview.review.clip import Status
 from tests.support import echo_answer, write_small
 
@@ -66,7 +67,7 @@ def test_a_weak_guess_of_the_exam_is_unsure_until_it_is_confirmed(desk, path):
 
 def test_a_strip_needs_no_view_but_only_a_person_confirms_it(desk, path):
     clip = desk.clip(desk.add(path, echo_answer("A4C", 0.5)))
-    strip = replace(clip, media=replace(clip.media, mode="spectral"))
+    strip = replace(clip, media=replace(clip.media, mode=Mode.SPECTRAL))
     assert (strip.settled, strip.status, strip.view_result) == (True, Status.SUGGESTED, None)
     assert replace(strip, review=strip.confirming()(strip.review)).status == Status.CONFIRMED
     corrected = replace(strip, review=replace(strip.review, mode="2d"))

@@ -34,10 +34,9 @@ def test_both_engines_agree(analyzer, clinic):
 def gate():
     engine = TorchEngine()
     engine.target = torch.device("cpu")
-    model, windows = (
-        engine.load(chosen_bundle(None, "exam")),
-        np.random.default_rng(0).normal(size=(8, 1, 3, 64, 64)).astype(np.float32),
-    )
+    model = engine.load(chosen_bundle(None, "exam"))
+    size = model.bundle.card.preprocessing.size
+    windows = np.random.default_rng(0).normal(size=(8, 1, 3, size, size)).astype(np.float32)
     return engine, model, windows, model.run("window", windows)[0]
 
 
