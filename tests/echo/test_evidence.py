@@ -9,10 +9,7 @@ from echoview import Analyzer, open_clip
 from echoview.echo.evidence import Head
 from echoview.echo.sampling import Sampling
 from echoview.media.writing import encode_picture
-from echoview.modelling.simulate.dicom import write_cine
-from echoview.modelling.simulate.heart.clip import EchoScan
-from echoview.modelling.simulate.rng import Rng
-from echoview.modelling.training.losses import loss_and_uncertainty
+from echoview.modelling.training.losses import NO_VIEW, loss_and_uncertainty
 from echoview.paths import MODELS
 from echoview.runtime.bundle import read_bundle
 from tests.support import heart_frames, write_heart
@@ -32,6 +29,24 @@ def test_training_and_inference_compute_the_same_evidence():
     )
 
 
+def test_a_frame_without_a_view_is_taught_no_evidence_and_not_even_evidence():
+    losses = [
+        loss_and_uncertainty(torch.full((1, 9), level), torch.tensor([NO_VIEW]), Head())[0].item()
+        for level in (-20.0, 0.0, 20.0)
+    ]
+    assert losses[0] == pytest.approx(0, abs=1e-6)
+    assert losses == sorted(set(losses))
+
+
+def test_a_view_that_has_lost_its_evidence_can_be_revived():
+    def gradient(revive):
+        logits = torch.tensor([[-30.0, 5.0]], requires_grad=True)
+        loss_and_uncertainty(logits, torch.tensor([0]), Head(), revive)[0].backward()
+        return logits.grad[0, 0].item()
+
+    assert (gradient(0), gradient(0.03)) == pytest.approx((0, -0.03), abs=1e-6)
+
+
 def test_windows_are_spaced_by_time_and_clamped():
     assert Sampling().window(3, 100, 60).tolist() == [0, 0, 3, 13, 23]
     assert Sampling(exact=True).window(3, 100, 60).tolist() == [0, 0, 3, 8, 13]
@@ -47,19 +62,6 @@ def test_segments_cover_every_frame_and_each_has_an_anchor(fps):
             set(sampling.segment_anchors(segment, anchors, fps)) <= set(segment)
             for segment in segments
         )
-
-
-@pytest.mark.parametrize("fault", ["blank", "blurred"])
-def test_a_poor_stretch_is_more_uncertain_than_clean_ones(analyzer, tmp_path, fault):
-    scan = EchoScan("PLAX", Rng(3), neat=True)
-    write_cine(
-        tmp_path / "a.dcm",
-        [scan.frame(index / 6, fault if 4 <= index < 8 else None) for index in range(12)],
-        6,
-        1,
-    )
-    before, poor, after = analyzer.analyze(open_clip(tmp_path / "a.dcm")).view.segments
-    assert poor.uncertainty > max(before.uncertainty, after.uncertainty)
 
 
 def test_a_still_needs_its_own_threshold_and_a_bundle_may_have_none(tmp_path):

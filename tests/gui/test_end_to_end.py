@@ -57,24 +57,9 @@ def test_corrections_train_a_bundle_that_the_window_then_uses(user, tmp_path, ou
         user.drop(write_heart(tmp_path / f"{patient}.dcm", PatientID=str(patient)))
         user.press("I")  # wrong on purpose, so that only learning can give it
     user.press("Ctrl+L")
-    echoview(
-        "train",
-        "view",
-        out / "views.csv",
-        "--from",
-        "shipped",
-        "--out",
-        "site",
-        "--head",
-        "softmax",
-        "--epochs",
-        1,
-        "--epoch-size",
-        36,
-        "--rate",
-        2e-3,
-        "--freeze-stem",
-    )
+    quickly = ("--simulated", 2, "--epochs", 1, "--epoch-size", 160, "--batch", 8, "--rate", 1e-3)
+    start = ("--from", "shipped", "--force")
+    echoview("train", "view", out / "views.csv", *start, "--out", "site", *quickly)
     user.press("Ctrl+,")
     dialog = user.dialog(SettingsDialog)
     dialog.folders["view"].setText(str(out))
