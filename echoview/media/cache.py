@@ -1,4 +1,4 @@
-"""Recently shown frames, within a fixed amount of memory."""
+"""The frames of the last few clips, within a fixed amount of memory."""
 
 from collections import OrderedDict
 
@@ -42,5 +42,10 @@ class FrameCache:
             raise
         self._cursors[clip] = cursor
         if len(self._cursors) > _OPEN_FILES:
-            self._cursors.popitem(last=False)[1].close()
+            self._forget(next(iter(self._cursors)))
         return picture
+
+    def _forget(self, clip: Clip) -> None:
+        self._cursors.pop(clip).close()
+        for key in [key for key in self._frames if key[0] == clip]:
+            self.used_bytes -= self._frames.pop(key).nbytes

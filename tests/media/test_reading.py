@@ -18,7 +18,14 @@ from echoview.media.reader import fingerprint, released_fingerprint
 from echoview.media.scale import measure, scaled_regions
 from echoview.media.writing import write_video
 from echoview.modelling.simulate.dicom import write_cine
-from tests.support import SHARED, heart_frames, needs_shared, numbered_frames, write_heart
+from tests.support import (
+    SHARED,
+    heart_frames,
+    needs_shared,
+    numbered_frames,
+    write_heart,
+    write_loose,
+)
 
 FORMATS = SHARED / "corpus" / "formats"
 EXPECTED = json.loads((FORMATS / "expected.json").read_bytes()) if FORMATS.is_dir() else {}
@@ -112,6 +119,14 @@ def test_the_cache_stays_in_its_budget_and_notices_a_pulled_stick(video):
     video.unlink()
     with pytest.raises(EchoViewError, match="USB stick"):
         cache.frame(clip, 41)
+    cache.close()
+
+
+def test_the_cache_lets_go_of_clips_that_were_left(tmp_path):
+    cache = FrameCache()
+    for number in range(7):
+        frame = cache.frame(open_clip(write_loose(tmp_path / f"{number}.mp4", 2 + number)), 0)
+    assert cache.used_bytes == 4 * frame.nbytes
     cache.close()
 
 
