@@ -57,6 +57,7 @@ def run(
     begin: Callable[[Parts], object] | None = None,
 ) -> tuple[list[str], list[str]]:
     """Returns a line for each clip, and the problems that were not dismissed."""
+    gc.freeze()  # or the first collection would look through all that was imported
     application = Application()
     window = Window(data_folder())
     session = window.session
