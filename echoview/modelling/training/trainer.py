@@ -21,9 +21,10 @@ CHECKPOINT = "checkpoint.pt"
 _GRADIENT_LIMIT = 20.0
 
 
-def _fast_precision(device: torch.device) -> torch.dtype | None:
-    if device.type == "cpu":  # without these instructions, bfloat16 is slower than float32
-        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+def _fast_precision(network: nn.Module, device: torch.device) -> torch.dtype | None:
+    if device.type == "cpu":  # bfloat16 is slower in depthwise layers, or without its instructions
+        depthwise = any(getattr(layer, "groups", 1) > 1 for layer in network.modules())
+        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() and not depthwise else None
     if device.type != "cuda":  # half precision needs a GradScaler, which MPS lacks in older torch
         return None
     native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -68,7 +69,7 @@ class Trainer:
         )
         # The weights that are checked and kept.
         self.kept = copy.deepcopy(network).eval() if schedule.average else network
-        self._precision = _fast_precision(self.device)
+        self._precision = _fast_precision(network, self.device)
         self._scaler = torch.GradScaler("cuda", enabled=self._precision == torch.float16)
         self._step, self._losses = 0, list[float]()
         self._progress: dict[str, Any] = {
