@@ -6,18 +6,13 @@ import pytest
 
 from echoview import open_clip
 from echoview.media.writing import write_video
+from echoview.modelling.evaluation.displays import DISPLAYS
 from echoview.modelling.simulate.folders import write_organ
 from tests.support import heart_frames
 
 SPOILERS = {
     "blank": lambda frame: frame * (np.arange(len(frame)) < len(frame) / 5)[:, None, None],
     "blurred": lambda frame: cv2.GaussianBlur(frame, (0, 0), len(frame) / 14),
-}
-DISPLAYS = {
-    "mirrored": np.fliplr,
-    "sideways": np.rot90,
-    "upside down": np.flipud,
-    "dual": lambda frame: np.hstack([frame, frame]),
 }
 
 

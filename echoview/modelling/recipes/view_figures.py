@@ -10,7 +10,9 @@ from echoview.analysis import Analyzer
 from echoview.arrays import Array
 from echoview.echo.result import ViewResult
 from echoview.echo.views import NAMES, NINE, OTHER, family_of, view_name
+from echoview.media.clip import Clip
 from echoview.media.reader import open_clip
+from echoview.modelling.evaluation.displays import DISPLAYS, Display, displayed
 from echoview.modelling.evaluation.estimates import area_under_roc, bootstrap, share
 from echoview.modelling.evaluation.view import ViewReport, macro_recall
 from echoview.modelling.recipes.corpus import rows, view_of
@@ -45,13 +47,18 @@ class Judged:
         )
 
 
-def judged(analyzer: Analyzer, scans: Sequence[Row]) -> list[Judged]:
+def judged(
+    analyzer: Analyzer, scans: Sequence[Row], display: Display | None = None
+) -> list[Judged]:
+    def shown(clip: Clip) -> Clip:
+        return displayed(clip, display) if display else clip
+
     return [
         Judged(
             view_of(row),
             row["kind"] != "clip",
             row["colour_doppler"] == "1",
-            analyzer.analyze(open_clip(row.file())).view or _NO_VIEW,
+            analyzer.analyze(shown(open_clip(row.file()))).view or _NO_VIEW,
         )
         for row in tracked(scans, "Classifying")
     ]
@@ -96,7 +103,18 @@ def real_tables(analyzer: Analyzer, corpus: Path) -> dict[str, Table]:
         "Real scans by kind": side_by_side(
             "Best guess right", {name: _by_kind(scans) for name, scans in splits.items()}
         ),
+        "Odd displays": _display_table(analyzer, rows(corpus, "echo", "tune")),
     }
+
+
+def _display_table(analyzer: Analyzer, scans: Sequence[Row]) -> Table:
+    views = [row for row in scans if view_of(row) != OTHER]
+    table = [[f"{len(views)} tune scans of a view", "Named rightly", "Not named", "Named wrongly"]]
+    for name, display in ({"As recorded": None} | DISPLAYS).items():
+        answers = judged(analyzer, views, display)
+        named = [scan.named_rightly for scan in answers if scan.named and scan.view.code != OTHER]
+        table.append(cells([name, sum(named), len(views) - len(named), named.count(False)]))
+    return table
 
 
 def _by_kind(scans: Sequence[Judged]) -> dict[str, str]:
