@@ -1,12 +1,13 @@
 """A clip as an odd display would show it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 
 from echoview.arrays import Picture
 from echoview.media.clip import Clip
+from echoview.media.lookup import Lookup
 
 Display = Callable[[Picture], Picture]
 
@@ -18,22 +19,10 @@ DISPLAYS: dict[str, Display] = {
 }
 
 
-@dataclass(frozen=True)
-class _Held:
-    frames: list[Picture]
-
-    def open(self) -> "_Held":
-        return self
-
-    def read(self, index: int) -> Picture:
-        return self.frames[index]
-
-    def close(self) -> None:
-        """Nothing stays open."""
-
-
 def displayed(clip: Clip, display: Display) -> Clip:
     """As a screen's recording, it has no regions."""
     frames = list(map(display, clip.frames()))
     height, width = frames[0].shape[:2]
-    return replace(clip, decoder=_Held(frames), width=width, height=height, all_regions=())
+    return replace(
+        clip, decoder=Lookup(frames.__getitem__), width=width, height=height, all_regions=()
+    )

@@ -109,11 +109,12 @@ def real_tables(analyzer: Analyzer, corpus: Path) -> dict[str, Table]:
 
 def _display_table(analyzer: Analyzer, scans: Sequence[Row]) -> Table:
     views = [row for row in scans if view_of(row) != OTHER]
-    table = [[f"{len(views)} tune scans of a view", "Named rightly", "Not named", "Named wrongly"]]
+    table = [["Tune scans of a view", "Named rightly", "Not named", "Named wrongly", "Share wrong"]]
     for name, display in ({"As recorded": None} | DISPLAYS).items():
         answers = judged(analyzer, views, display)
         named = [scan.named_rightly for scan in answers if scan.named and scan.view.code != OTHER]
-        table.append(cells([name, sum(named), len(views) - len(named), named.count(False)]))
+        right, wrong, unnamed = sum(named), named.count(False), len(views) - len(named)
+        table.append(cells([name, right, unnamed, wrong, share(np.arange(len(views)) < wrong)]))
     return table
 
 

@@ -17,6 +17,7 @@ from echoview.errors import DataError
 from echoview.media.clip import Clip
 from echoview.media.discovery import natural_order
 from echoview.media.field import find_field
+from echoview.media.lookup import Lookup
 from echoview.media.reader import open_clip
 from echoview.media.writing import encode_picture
 from echoview.modelling.training.console import tracked
@@ -29,20 +30,6 @@ CREATE TABLE IF NOT EXISTS clips (id INTEGER PRIMARY KEY, key TEXT UNIQUE, frame
 CREATE TABLE IF NOT EXISTS frames (clip INT, position INT, jpeg BLOB, UNIQUE (clip, position));
 """
 _CHUNK = 64
-
-
-@dataclass(frozen=True)
-class _FrameFolder:
-    files: list[Path]
-
-    def open(self) -> "_FrameFolder":
-        return self
-
-    def read(self, index: int) -> Picture:
-        return open_clip(self.files[index]).frame(0)
-
-    def close(self) -> None:
-        """Nothing stays open."""
 
 
 def open_example(path: Path) -> Clip:
@@ -60,7 +47,7 @@ def open_example(path: Path) -> Clip:
         open_clip(files[0]),
         path=path,
         frame_count=len(files),
-        decoder=_FrameFolder(files),
+        decoder=Lookup(lambda index: open_clip(files[index]).frame(0)),
         times_s=times_s,
     )
 
